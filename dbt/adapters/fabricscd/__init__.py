@@ -1,0 +1,17 @@
+"""The dbt adapter plugin for Microsoft Fabric Warehouse."""
+
+from dbt.adapters.base import AdapterPlugin
+
+from dbt.adapters.fabricscd.credentials import FabricScdCredentials
+from dbt.adapters.fabricscd.dispatch import PROJECT_NAME, inherit_fabric_macros
+from dbt.adapters.fabricscd.impl import FabricScdAdapter
+from dbt.include.fabricscd import PACKAGE_PATH
+
+Plugin = AdapterPlugin(
+    adapter=FabricScdAdapter,  # type: ignore[arg-type]
+    credentials=FabricScdCredentials,
+    include_path=PACKAGE_PATH,
+    project_name=PROJECT_NAME,
+)
+
+inherit_fabric_macros()

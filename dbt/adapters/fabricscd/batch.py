@@ -1,0 +1,57 @@
+"""What a batch of T-SQL may do, judged from its keywords. In doubt, the answer is the safe one."""
+
+import re
+from dataclasses import dataclass
+
+_NOT_CODE = re.compile(
+    r"""(?P<quoted>'[^']*'|"[^"]*"|\[[^\]]*(?:\]\][^\]]*)*\])|--[^\r\n]*|/\*.*?\*/""", re.DOTALL
+)
+_QUERY = re.compile(r"[\s;(]*(select|with)\b")
+_MORE_THAN_READING = re.compile(
+    r"\b(into|insert|update|delete|merge|truncate|exec|execute|create|alter|drop|grant|revoke|deny"
+    r"|begin|commit|rollback|set|use|dbcc|next\s+value|trancount|(upd|x|hold|tab)lockx?)\b"
+)
+# CREATE VIEW and its kind, and a procedure called without EXEC, must start their batch.
+_MAY_FOLLOW_A_STATEMENT = re.compile(
+    r"[\s;(]*(select|with|insert|update|delete|merge|truncate|drop|grant|revoke|if|begin|use"
+    r"|exec|execute|(create|alter)\s+table)\b"
+)
+_SESSION_STATE = re.compile(
+    r"""
+      \#                                                 # a temporary table
+    | \b(use|cursor|dbcc|setuser|open|sp_set\w+|sp_getapplock)\b
+    | \bset\s+\w+\b(?!\s*([-+*/%&|^]?=|\.))              # an option, not an assignment
+    | \bexec(ute)?\b(?!\s*\(|\s+(sys\.)?sp_(rename|describe_first_result_set)\b)
+    | \bbegin\s+(distributed\s+)?tran(?!.*;\s*commit\ transaction;\s*end\ try)
+    """,
+    re.VERBOSE | re.DOTALL,
+)
+
+
+@dataclass(frozen=True)
+class Batch:
+    only_reads: bool
+    may_follow_a_statement: bool
+    leaves_session_state: bool
+
+    @classmethod
+    def of(cls, sql: str, home: str) -> "Batch":
+        """`home` is the USE statement for the profile's database, which changes nothing."""
+        unsure = False
+
+        def blank(match: re.Match[str]) -> str:
+            nonlocal unsure
+            text = match[0]
+            if match["quoted"]:
+                return " # " if text[1] == "#" and text[0] != "'" else " ? "
+            unsure |= text.startswith("/*") and "/*" in text[2:]  # A nested comment.
+            return " "
+
+        code = _NOT_CODE.sub(blank, sql.replace(home, ";")).lower()
+        if unsure:
+            return cls(only_reads=False, may_follow_a_statement=False, leaves_session_state=True)
+        return cls(
+            only_reads=bool(_QUERY.match(code)) and not _MORE_THAN_READING.search(code),
+            may_follow_a_statement=bool(_MAY_FOLLOW_A_STATEMENT.match(code)),
+            leaves_session_state=bool(_SESSION_STATE.search(code)),
+        )

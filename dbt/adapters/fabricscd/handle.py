@@ -1,0 +1,130 @@
+"""What one dbt node holds while it runs: a session, and the state of its transaction."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from dbt_common.exceptions import DbtDatabaseError
+
+from dbt.adapters.fabricscd.batch import Batch
+from dbt.adapters.fabricscd.errors import ConnectionLost, WriteConflict, statement_error
+from dbt.adapters.fabricscd.pool import SessionPool, pause_before_retry
+from dbt.adapters.fabricscd.session import Result, Session
+from dbt.adapters.fabricscd.tsql import quote
+
+BEGIN = "if @@trancount = 0 begin transaction;"
+COMMIT = "if @@trancount > 0 commit transaction;"
+ROLLBACK = "if @@trancount > 0 rollback transaction;"
+
+
+class Handle:
+    """A transaction begins with its first write, in the same round trip where T-SQL allows.
+
+    So a node that only reads opens none, and reads before the first write stay outside it.
+    """
+
+    def __init__(self, pool: SessionPool) -> None:
+        self._pool = pool
+        self._home = f"use {quote(pool.credentials.database)};"
+        self._session: Session | None = None
+        self._wants_transaction = False
+        self._in_transaction = False
+        self._cancelled = False
+
+    def run(
+        self, sql: str, bindings: Sequence[Any] | None = None, limit: int | None = None
+    ) -> Result:
+        batch = Batch.of(sql, self._home)
+        if batch.only_reads and not self._in_transaction:
+            return self._read(sql, bindings, limit, batch)
+        if self._wants_transaction and not self._in_transaction:
+            self._in_transaction = True
+            # With parameters the batch runs as a procedure, which may not leave a transaction open.
+            if batch.may_follow_a_statement and not bindings:
+                sql = f"{BEGIN} {sql}"
+            else:
+                self._send(BEGIN)
+        return self._send(sql, bindings, limit, batch.leaves_session_state)
+
+    def begin(self) -> None:
+        self._wants_transaction = True
+
+    def commit(self) -> None:
+        if self._in_transaction or not self._pristine:
+            self._send(COMMIT)
+        self._wants_transaction = self._in_transaction = False
+
+    def rollback(self) -> None:
+        if self._in_transaction:
+            self._abandon_transaction()
+        self._wants_transaction = False
+
+    def cancel(self) -> None:
+        self._cancelled = True
+        if (session := self._session) is not None:
+            session.cancel()
+
+    def close(self) -> None:
+        self.rollback()
+        if self._session is not None:
+            self._pool.give_back(self._session)
+            self._session = None
+
+    @property
+    def _pristine(self) -> bool:
+        return self._session is None or self._session.pristine
+
+    def _read(
+        self, sql: str, bindings: Sequence[Any] | None, limit: int | None, batch: Batch
+    ) -> Result:
+        """Run a query, and again after a transient error unless it relies on the session."""
+        retries = self._pool.credentials.retries if self._pristine else 0
+        wants_transaction = self._wants_transaction
+        for attempt in range(retries):
+            try:
+                return self._send(sql, bindings, limit, batch.leaves_session_state)
+            except (ConnectionLost, WriteConflict) as error:
+                pause_before_retry(attempt, error.msg)
+                self._wants_transaction = wants_transaction
+        return self._send(sql, bindings, limit, batch.leaves_session_state)
+
+    def _send(
+        self,
+        sql: str,
+        bindings: Sequence[Any] | None = None,
+        limit: int | None = None,
+        leaves_state: bool = False,
+    ) -> Result:
+        try:
+            if self._cancelled:
+                raise DbtDatabaseError("The run was cancelled.")
+            if self._session is None:
+                self._session = self._pool.take()
+            self._session.pristine &= not leaves_state
+            return self._session.run(sql, bindings, limit)
+        except DbtDatabaseError:
+            self._abandon_transaction()
+            raise
+        except Exception as error:
+            failure = statement_error(error)
+            if isinstance(failure, ConnectionLost):
+                self._drop_session()
+            self._abandon_transaction()
+            raise failure from error
+        except BaseException:
+            self._drop_session()
+            self._abandon_transaction()
+            raise
+
+    def _abandon_transaction(self) -> None:
+        """Leave no transaction open, including one that a batch began by itself."""
+        self._wants_transaction = self._in_transaction = False
+        if self._session is not None:
+            try:
+                self._session.run(ROLLBACK)
+            except Exception:
+                self._drop_session()
+
+    def _drop_session(self) -> None:
+        if self._session is not None:
+            self._session.close()
+            self._session = None

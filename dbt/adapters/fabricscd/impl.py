@@ -1,0 +1,159 @@
+"""The adapter class: what dbt and the macros call."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from multiprocessing.context import SpawnContext
+from typing import TYPE_CHECKING, Any
+
+from dbt.adapters.base import AdapterConfig, BaseRelation, ConstraintSupport, available
+from dbt.adapters.capability import Capability, CapabilityDict, CapabilitySupport, Support
+from dbt.adapters.events.logging import AdapterLogger
+from dbt.adapters.sql import SQLAdapter
+from dbt_common.contracts.constraints import ConstraintType
+
+from dbt.adapters.fabricscd import dispatch
+from dbt.adapters.fabricscd.column import FabricScdColumn
+from dbt.adapters.fabricscd.connections import FabricScdConnectionManager
+from dbt.adapters.fabricscd.relation import FabricScdRelation
+from dbt.adapters.fabricscd.tsql import quote, text_literal
+
+if TYPE_CHECKING:
+    import agate
+
+logger = AdapterLogger("fabricscd")
+
+
+@dataclass
+class FabricScdConfig(AdapterConfig):
+    cluster_by: str | list[str] | None = None
+
+
+class FabricScdAdapter(SQLAdapter):
+    ConnectionManager = FabricScdConnectionManager
+    Relation = FabricScdRelation
+    Column = FabricScdColumn
+    AdapterSpecificConfigs = FabricScdConfig
+    connections: FabricScdConnectionManager
+
+    CONSTRAINT_SUPPORT = {  # noqa: RUF012
+        ConstraintType.not_null: ConstraintSupport.ENFORCED,
+        ConstraintType.primary_key: ConstraintSupport.NOT_ENFORCED,
+        ConstraintType.unique: ConstraintSupport.NOT_ENFORCED,
+        ConstraintType.foreign_key: ConstraintSupport.NOT_ENFORCED,
+        ConstraintType.check: ConstraintSupport.NOT_SUPPORTED,
+    }
+    # No TableLastModifiedMetadata: the catalog's modify_date follows DDL, not loads.
+    _capabilities = CapabilityDict(
+        {Capability.SchemaMetadataByRelations: CapabilitySupport(support=Support.Full)}
+    )
+
+    def __init__(self, config: Any, mp_context: SpawnContext) -> None:
+        super().__init__(config, mp_context)
+        if hasattr(config, "dispatch"):  # `dbt debug` passes a bare profile.
+            dispatch.offer_dbt_utils_macros(config)
+
+    @available.parse(lambda: True)
+    def is_fabric(self) -> bool:
+        """False on SQL Server and Azure SQL. Learned at the first login."""
+        return self.connections.pool.server.is_fabric
+
+    @available
+    def run_with_retries(self, attempt: Callable[..., Any], repeatable: bool) -> Any:
+        from dbt.adapters.fabricscd import retry
+
+        return retry.run_with_retries(self, attempt, repeatable)
+
+    def set_relations_cache(self, *args: Any, **kwargs: Any) -> None:
+        # dbt calls this once per command, after parsing and before the first node.
+        macros = getattr(self.get_macro_resolver(), "macros", {}).values()
+        for name in dispatch.skipped_fabric_macros(macros, self.config.project_name):
+            logger.warning(
+                f"The project's `{name}` is skipped, because this adapter has its own. "
+                "To keep overriding it, replace `fabric` with `fabricscd` in its name."
+            )
+        super().set_relations_cache(*args, **kwargs)
+
+    @classmethod
+    def quote(cls, identifier: str) -> str:
+        return quote(str(identifier))
+
+    def _make_match(
+        self, relations_list: list[BaseRelation], database: str, schema: str, identifier: str
+    ) -> list[BaseRelation]:
+        # The collation decides whether case matters, where dbt would go by quoting.
+        alike = [found for found in relations_list if str(found.name).lower() == identifier.lower()]
+        if alike and self.connections.pool.server.ignores_case:
+            return [found.replace_path(identifier=identifier) for found in alike]
+        return [found for found in alike if found.matches(database, schema, identifier)]
+
+    @available.parse_list
+    def get_column_schema_from_query(self, sql: str) -> list[Any]:
+        """The query's columns with their exact types. Macros pass a query that has no rows."""
+        # A procedure's argument must be one literal, so a line continuation is broken by a space.
+        argument = text_literal(sql.replace("\\\r", "\\ \r").replace("\\\n", "\\ \n"))
+        _, table = self.execute(f"exec sp_describe_first_result_set @tsql = {argument}", fetch=True)
+        if not table.rows:  # Babelfish describes nothing that starts with WITH.
+            _, result = self.connections.add_query(sql, auto_begin=False, limit=0)
+            return [FabricScdColumn.from_cursor(*column) for column in result.description or ()]
+        keys = ("system_type_name", "max_length", "precision", "scale", "is_nullable")
+        return [
+            FabricScdColumn.from_catalog(
+                row["name"] or "", *(row[key] for key in (*keys, "collation_name"))
+            )
+            for row in table
+        ]
+
+    def expand_column_types(self, goal: BaseRelation, current: BaseRelation) -> None:
+        columns = {"staged": self.get_columns_in_relation(goal)}
+        columns["stored"] = self.get_columns_in_relation(current)
+        self.execute_macro("fabricscd_widen_text_columns", kwargs={"relation": current, **columns})
+
+    def valid_incremental_strategies(self) -> list[str]:
+        return ["append", "delete+insert", "merge", "microbatch"]
+
+    @classmethod
+    def date_function(cls) -> str:
+        return "cast(sysutcdatetime() as datetime2(6))"
+
+    @classmethod
+    def convert_text_type(cls, agate_table: "agate.Table", col_idx: int) -> str:
+        return "varchar(max)"
+
+    @classmethod
+    def convert_integer_type(cls, agate_table: "agate.Table", col_idx: int) -> str:
+        return "bigint"
+
+    @classmethod
+    def convert_number_type(cls, agate_table: "agate.Table", col_idx: int) -> str:
+        numbers = agate_table.columns[col_idx].values_without_nulls()
+        return "bigint" if all(number == int(number) for number in numbers) else "float"
+
+    @classmethod
+    def convert_boolean_type(cls, agate_table: "agate.Table", col_idx: int) -> str:
+        return "bit"
+
+    @classmethod
+    def convert_datetime_type(cls, agate_table: "agate.Table", col_idx: int) -> str:
+        return "datetime2(6)"
+
+    @classmethod
+    def convert_time_type(cls, agate_table: "agate.Table", col_idx: int) -> str:
+        return "time(6)"
+
+    # dbt's test utilities call the methods below.
+
+    def timestamp_add_sql(self, add_to: str, number: int = 1, interval: str = "hour") -> str:
+        return f"dateadd({interval}, {number}, {add_to})"
+
+    def string_add_sql(self, add_to: str, value: str, location: str = "append") -> str:
+        literal = text_literal(value)
+        return {"append": f"{add_to} + {literal}", "prepend": f"{literal} + {add_to}"}[location]
+
+    def get_rows_different_sql(self, *args: Any, **kwargs: Any) -> str:
+        sql = super().get_rows_different_sql(*args, **kwargs)
+        return sql.replace("using (id)", "on row_count_diff.id = diff_count.id")
+
+    @available
+    def run_sql_for_tests(self, sql: str, fetch: str | None, conn: Any) -> Any:
+        _, result = self.connections.add_query(sql, auto_begin=False)
+        return result.fetchone() if fetch == "one" else result.fetchall() if fetch else None

@@ -1,0 +1,88 @@
+"""One login to the warehouse, and what its batches return."""
+
+import re
+import time
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+from typing import Any
+
+_STATEMENT_ID = re.compile(r"Statement ID: \{([^{}]+)\}", re.IGNORECASE)
+
+
+@dataclass
+class Result:
+    """A finished batch, read like a cursor: its first result set and its last count of rows."""
+
+    description: Sequence[Any] | None = None
+    rows: list[Any] = field(default_factory=list)
+    rowcount: int = -1
+    statement_id: str | None = None
+
+    def fetchmany(self, size: int) -> list[Any]:
+        taken, self.rows = self.rows[:size], self.rows[size:]
+        return taken
+
+    def fetchall(self) -> list[Any]:
+        return self.fetchmany(len(self.rows))
+
+    def fetchone(self) -> Any:
+        return next(iter(self.fetchmany(1)), None)
+
+
+class Session:
+    def __init__(self, handle: Any) -> None:
+        self._handle = handle
+        self._cursor: Any = None
+        self.opened_at = self.used_at = time.monotonic()
+        self.pristine = True
+        """False once a batch may have left something that the next node would notice."""
+
+    def run(
+        self, sql: str, bindings: Sequence[Any] | None = None, limit: int | None = None
+    ) -> Result:
+        """Run a batch to its end, since a later statement's error only shows with its result.
+
+        Of the first result set, `limit` rows are kept; None keeps all.
+        """
+        cursor = self._cursor = self._handle.cursor()
+        try:
+            cursor.execute(*((sql, list(bindings)) if bindings else (sql,)))
+            result = Result()
+            while True:
+                _collect(cursor, result, limit)
+                if not cursor.nextset():
+                    return result
+        except KeyboardInterrupt:
+            self.cancel()
+            raise
+        finally:
+            self._cursor = None
+            self.used_at = time.monotonic()
+            with suppress(Exception):
+                cursor.close()
+
+    def cancel(self) -> None:
+        """Stop the running batch, from another thread."""
+        if (cursor := self._cursor) is not None:
+            with suppress(Exception):  # It may have finished in the meantime.
+                cursor.cancel()
+
+    def close(self) -> None:
+        with suppress(Exception):  # The server may have closed it already.
+            self._handle.close()
+
+
+def _collect(cursor: Any, result: Result, limit: int | None) -> None:
+    for _, message in cursor.messages or ():
+        if found := _STATEMENT_ID.search(message):
+            result.statement_id = found[1]
+    if not cursor.description:
+        if cursor.rowcount > 0 or result.rowcount < 0:
+            result.rowcount = cursor.rowcount
+    elif result.description is None:
+        result.description = cursor.description
+        if limit != 0:
+            result.rows = [
+                tuple(row) for row in (cursor.fetchmany(limit) if limit else cursor.fetchall())
+            ]

@@ -1,0 +1,40 @@
+{% macro fabricscd__get_columns_in_relation(relation) %}
+  {% if relation.identifier.startswith('#') %}
+    {{ return(adapter.get_column_schema_from_query('select * from ' ~ adapter.quote(relation.identifier))) }}
+  {% endif %}
+  {{ return(fabricscd_columns_of([relation])[0]) }}
+{% endmacro %}
+
+
+{# One list of columns for each of `relations`, which share a database, in one round trip. #}
+{% macro fabricscd_columns_of(relations) %}
+  {% call statement('get_columns_in_relation', fetch_result=true, auto_begin=false) %}
+    {{ fabricscd_use(relations[0].database) }}
+    {% for relation in relations %}
+    select
+      {{ loop.index0 }} as relation_index, c.column_id, c.name, t.name as type_name,
+      c.max_length, c.precision, c.scale, c.is_nullable, c.collation_name
+    from sys.columns as c
+    join sys.types as t on t.user_type_id = c.user_type_id
+    where c.object_id = object_id({{ fabricscd_literal(relation.include(database=false).render()) }})
+    {{ 'order by relation_index, column_id' if loop.last else 'union all' }}
+    {% endfor %}
+  {% endcall %}
+  {% set columns = [] %}
+  {% for relation in relations %}{% do columns.append([]) %}{% endfor %}
+  {% for row in load_result('get_columns_in_relation').table if execute %}
+    {% do columns[row[0] | int].append(api.Column.from_catalog(*row.values()[2:])) %}
+  {% endfor %}
+  {{ return(columns) }}
+{% endmacro %}
+
+
+{% macro fabricscd__get_empty_subquery_sql(select_sql, select_sql_header=none) -%}
+  {{ select_sql_header or '' }}
+  {{ fabricscd_select_from(select_sql, 'dbt_query', 'select * from dbt_query where 1 = 0') }}
+{%- endmacro %}
+
+
+{% macro fabricscd__get_columns_in_query(select_sql) %}
+  {{ return(get_column_schema_from_query(select_sql) | map(attribute='name') | list) }}
+{% endmacro %}

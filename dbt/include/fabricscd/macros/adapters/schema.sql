@@ -1,0 +1,47 @@
+{% macro fabricscd__create_schema(relation) %}
+  {% set create %}create schema {{ adapter.quote(relation.schema) }}
+    {%- if target.schema_authorization %} authorization {{ adapter.quote(target.schema_authorization) }}{% endif %}
+  {%- endset %}
+  {% call statement('create_schema', auto_begin=false) %}
+    {{ fabricscd_use(relation.database) }}
+    if not exists (select 1 from sys.schemas where name = {{ fabricscd_literal(relation.schema) }})
+      {{ fabricscd_exec(create) }};
+  {% endcall %}
+{% endmacro %}
+
+
+{# T-SQL drops only empty schemas. #}
+{% macro fabricscd__drop_schema(relation) %}
+  {% set contents = fabricscd__list_relations_without_caching(relation) %}
+  {% call statement('drop_schema', auto_begin=false) %}
+    {{ fabricscd_use(relation.database) }}
+    {{ fabricscd_drop_foreign_keys_sql(relation) }}
+    {% for type in ['view', 'function', 'table'] %}
+      {% for row in contents if row['type'] == type %}
+        drop {{ type }} if exists {{ adapter.quote(row['schema']) }}.{{ adapter.quote(row['name']) }};
+      {% endfor %}
+    {% endfor %}
+    drop schema if exists {{ adapter.quote(relation.schema) }};
+  {% endcall %}
+{% endmacro %}
+
+
+{% macro fabricscd_drop_foreign_keys_sql(relation) %}{% endmacro %}
+
+
+{% macro fabricscd__list_schemas(database) %}
+  {% call statement('list_schemas', fetch_result=true, auto_begin=false) %}
+    {{ get_use_database_sql(database) }}
+    select name from sys.schemas
+  {% endcall %}
+  {{ return(load_result('list_schemas').table) }}
+{% endmacro %}
+
+
+{% macro fabricscd__check_schema_exists(information_schema, schema) %}
+  {% call statement('check_schema_exists', fetch_result=true, auto_begin=false) %}
+    {{ fabricscd_use(information_schema.database) }}
+    select count(*) as found from sys.schemas where name = {{ fabricscd_literal(schema) }}
+  {% endcall %}
+  {{ return(load_result('check_schema_exists').table) }}
+{% endmacro %}
