@@ -1,8 +1,10 @@
 """The adapter class: what dbt and the macros call."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from functools import partial
 from multiprocessing.context import SpawnContext
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from dbt.adapters.base import AdapterConfig, BaseRelation, ConstraintSupport, available
@@ -11,10 +13,11 @@ from dbt.adapters.events.logging import AdapterLogger
 from dbt.adapters.sql import SQLAdapter
 from dbt_common.contracts.constraints import ConstraintType
 
-from dbt.adapters.fabricscd import dispatch
+from dbt.adapters.fabricscd import contracts, dispatch
 from dbt.adapters.fabricscd.column import FabricScdColumn
 from dbt.adapters.fabricscd.connections import FabricScdConnectionManager
 from dbt.adapters.fabricscd.relation import FabricScdRelation
+from dbt.adapters.fabricscd.seeds import Seed
 from dbt.adapters.fabricscd.tsql import quote, text_literal
 
 if TYPE_CHECKING:
@@ -56,6 +59,10 @@ class FabricScdAdapter(SQLAdapter):
     def is_fabric(self) -> bool:
         """False on SQL Server and Azure SQL. Learned at the first login."""
         return self.connections.pool.server.is_fabric
+
+    @available
+    def default_collation(self) -> str:
+        return self.connections.pool.server.collation
 
     @available
     def run_with_retries(self, attempt: Callable[..., Any], repeatable: bool) -> Any:
@@ -107,6 +114,24 @@ class FabricScdAdapter(SQLAdapter):
         columns = {"staged": self.get_columns_in_relation(goal)}
         columns["stored"] = self.get_columns_in_relation(current)
         self.execute_macro("fabricscd_widen_text_columns", kwargs={"relation": current, **columns})
+
+    @available
+    def render_contract_columns(self, model: Mapping[str, Any]) -> list[str]:
+        return list(contracts.column_definitions(model))
+
+    @available
+    def render_contract_keys(self, model: Mapping[str, Any]) -> list[str]:
+        """Also gives dbt's warnings about constraints that are not supported or not enforced."""
+        render = partial(contracts.key_definition, table=model["alias"])
+        keys = [self.process_parsed_constraint(c, render) for c in contracts.constraints_of(model)]
+        return list(filter(None, keys))
+
+    @available
+    def read_seed(self, model: Mapping[str, Any]) -> Seed:
+        package = self.config.load_dependencies()[model["package_name"]]
+        path = Path(package.project_root, model["original_file_path"])
+        empty = getattr(self.config.args, "EMPTY", False)
+        return Seed(path, model["config"], utf8=self.is_fabric(), empty=empty)
 
     def valid_incremental_strategies(self) -> list[str]:
         return ["append", "delete+insert", "merge", "microbatch"]

@@ -19,7 +19,7 @@ logger = AdapterLogger("fabricscd")
 FABRIC_ENGINE_EDITION = 11
 DESCRIBE_SERVER = (
     "select cast(serverproperty('EngineEdition') as int) as edition, "
-    "case when 'a' = 'A' then 1 else 0 end as ignores_case"
+    "cast(databasepropertyex(db_name(), 'Collation') as varchar(128)) as collation_name"
 )
 # A write is never sent twice, so it must not meet a session that was dropped while it idled.
 MAX_IDLE_SECONDS = 30
@@ -31,7 +31,11 @@ class Server(NamedTuple):
     """What the first login learns."""
 
     is_fabric: bool
-    ignores_case: bool
+    collation: str
+
+    @property
+    def ignores_case(self) -> bool:
+        return "_ci_" in self.collation.lower()
 
 
 def pause_before_retry(attempt: int, reason: object) -> None:
@@ -114,8 +118,8 @@ class SessionPool:
             if self.credentials.lock_timeout:
                 session.run(f"set lock_timeout {self.credentials.lock_timeout}")
             if self._server is None:
-                edition, ignores_case = session.run(DESCRIBE_SERVER).fetchone()
-                self._server = Server(edition == FABRIC_ENGINE_EDITION, bool(ignores_case))
+                edition, collation = session.run(DESCRIBE_SERVER).fetchone()
+                self._server = Server(edition == FABRIC_ENGINE_EDITION, collation)
         except BaseException:
             session.close()
             raise

@@ -13,9 +13,12 @@
 {# T-SQL drops only empty schemas. #}
 {% macro fabricscd__drop_schema(relation) %}
   {% set contents = fabricscd__list_relations_without_caching(relation) %}
+  {% set foreign_keys = fabricscd_foreign_keys_to(relation) %}
   {% call statement('drop_schema', auto_begin=false) %}
     {{ fabricscd_use(relation.database) }}
-    {{ fabricscd_drop_foreign_keys_sql(relation) }}
+    {% for key in foreign_keys if key.table.schema == relation.schema %}
+      {{ fabricscd_drop_foreign_key_sql(key) }}
+    {% endfor %}
     {% for type in ['view', 'function', 'table'] %}
       {% for row in contents if row['type'] == type %}
         drop {{ type }} if exists {{ adapter.quote(row['schema']) }}.{{ adapter.quote(row['name']) }};
@@ -24,9 +27,6 @@
     drop schema if exists {{ adapter.quote(relation.schema) }};
   {% endcall %}
 {% endmacro %}
-
-
-{% macro fabricscd_drop_foreign_keys_sql(relation) %}{% endmacro %}
 
 
 {% macro fabricscd__list_schemas(database) %}

@@ -1,0 +1,46 @@
+{# The spellings that differ between Fabric Warehouse and SQL Server. #}
+
+{% macro fabricscd_table_from_query_sql(relation, sql, cluster_by) -%}
+  {%- if adapter.is_fabric() -%}
+    {%- set query = scd_query_parts(sql) -%}
+create table {{ relation.render() }}{{ fabricscd_cluster_by_sql(cluster_by) }} as
+{{ fabricscd_flat_query(query) }}{{ query.option }}
+  {%- else -%}
+{{ fabricscd_select_from(sql, 'dbt_model', 'select * into ' ~ relation.render() ~ ' from dbt_model') }}
+  {%- endif -%}
+{%- endmacro %}
+
+
+{# Clustering changes no result, so SQL Server goes without. #}
+{% macro fabricscd_cluster_by_sql(cluster_by) -%}
+  {%- if cluster_by | length > 4 -%}
+    {%- do exceptions.raise_compiler_error('`cluster_by` takes at most 4 columns, not ' ~ cluster_by | length ~ '.') -%}
+  {%- endif -%}
+  {%- if cluster_by and adapter.is_fabric() %} with (cluster by (
+    {%- for name in cluster_by %}{{ adapter.quote(scd_unquote_name(name)) }}{{ ', ' if not loop.last }}{% endfor -%}
+  )){% endif -%}
+{%- endmacro %}
+
+
+{# Fabric takes keys only as hints for its optimizer. SQL Server enforces them. #}
+{% macro fabricscd_add_key_sql(relation, key) -%}
+  alter table {{ relation.render() }} add {{ key }}{{ ' not enforced' if adapter.is_fabric() }};
+{%- endmacro %}
+
+
+{# A text type that holds any value in any script. Fabric's varchar is UTF-8. #}
+{% macro fabricscd_any_text_type() -%}
+  {{ 'varchar(max)' if adapter.is_fabric() else 'nvarchar(max)' }}
+{%- endmacro %}
+
+
+{# Fabric clones a table only within its warehouse. Otherwise dbt makes a view. #}
+{% macro fabricscd__can_clone_table() %}
+  {{ return(adapter.is_fabric() and (not defer_relation or defer_relation.database == this.database)) }}
+{% endmacro %}
+
+
+{# Babelfish, which presents itself as SQL Server, has no MERGE. #}
+{% macro fabricscd_upsert_sql(upsert) -%}
+  {{ fabricscd_merge_sql(upsert) if adapter.is_fabric() else fabricscd_merge_in_steps_sql(upsert) }}
+{%- endmacro %}

@@ -1,0 +1,70 @@
+{% macro fabricscd__get_incremental_default_sql(arg_dict) %}
+  {{ return(get_incremental_merge_sql(arg_dict)) }}
+{% endmacro %}
+
+
+{% macro fabricscd__get_incremental_append_sql(arg_dict) %}
+  {{ return(fabricscd_append_sql(arg_dict.target_relation, arg_dict.temp_relation, arg_dict.dest_columns)) }}
+{% endmacro %}
+
+
+{% macro fabricscd_append_sql(target, source, columns) -%}
+insert into {{ target }} ({{ fabricscd_quoted_names(columns) }})
+select {{ fabricscd_quoted_names(columns) }} from {{ source }};
+{%- endmacro %}
+
+
+{% macro fabricscd__get_delete_insert_merge_sql(target, source, unique_key, dest_columns, incremental_predicates=none) -%}
+  {%- set keys, predicates = fabricscd_as_list(unique_key), fabricscd_as_list(incremental_predicates) -%}
+  {%- if keys -%}
+    {%- set staged -%}
+      {%- if keys | length == 1 and not adapter.behavior.enable_truthy_nulls_equals_macro.no_warn -%}
+        {#- In this form the key may be an expression. -#}
+        {{ keys[0] }} in (select {{ keys[0] }} from {{ source }})
+      {%- else -%}
+        exists (select 1 from {{ source }} as DBT_INTERNAL_SOURCE where {{ fabricscd_same_key_sql(keys, fabricscd_alias_in(predicates) or target) }})
+      {%- endif -%}
+    {%- endset -%}
+{{ fabricscd_delete_sql(target, [staged] + predicates) }}
+  {%- endif %}
+{{ fabricscd_append_sql(target, source, dest_columns) }}
+{%- endmacro %}
+
+
+{# A batch replaces its period. With a `unique_key` it is merged instead, as on dbt-fabric. #}
+{% macro fabricscd__get_incremental_microbatch_sql(arg_dict) -%}
+  {%- if arg_dict.unique_key -%}
+    {{ return(get_incremental_merge_sql(arg_dict)) }}
+  {%- endif -%}
+  {%- set period = this.event_time_predicate(
+    config.get('event_time'), model.batch.event_time_start, model.batch.event_time_end
+  ) -%}
+{{ fabricscd_delete_sql(arg_dict.target_relation, [period] + fabricscd_as_list(arg_dict.incremental_predicates)) }}
+{{ get_incremental_append_sql(arg_dict) }}
+{%- endmacro %}
+
+
+{% macro fabricscd_delete_sql(target, conditions) -%}
+  {%- set alias = fabricscd_alias_in(conditions) -%}
+delete {% if alias %}{{ alias }} from {{ target }} as {{ alias }}{% else %}from {{ target }}{% endif %}
+where {{ fabricscd_all_of(conditions) }};
+{%- endmacro %}
+
+
+{# The alias by which predicates name the target. Without one, they may use its full name. #}
+{% macro fabricscd_alias_in(predicates) %}
+  {% set found = modules.re.search('(?i)\\bDBT_INTERNAL_(DEST|TARGET)\\b', predicates | join(' ')) %}
+  {{ return(found.group() if found else none) }}
+{% endmacro %}
+
+
+{% macro fabricscd_same_key_sql(keys, target='DBT_INTERNAL_DEST') -%}
+  {%- for key in keys -%}
+    {{ equals('DBT_INTERNAL_SOURCE.' ~ key, target ~ '.' ~ key) | trim }}{{ ' and ' if not loop.last }}
+  {%- endfor -%}
+{%- endmacro %}
+
+
+{% macro fabricscd_all_of(conditions) -%}
+  ({{ conditions | join(')\n  and (') }})
+{%- endmacro %}

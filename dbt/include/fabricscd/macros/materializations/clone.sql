@@ -1,0 +1,16 @@
+{# dbt's own materialization, with the commit that it lacks. #}
+{% materialization clone, adapter='fabricscd' %}
+  {% set result = dbt.materialization_clone_default() %}
+  {% do adapter.commit() %}
+  {{ return(result) }}
+{% endmaterialization %}
+
+
+{% macro fabricscd__create_or_replace_clone(this_relation, defer_relation) -%}
+  {%- set statements -%}
+{{ fabricscd_drop_sql(this_relation) }}
+create table {{ this_relation.include(database=false).render() }} {# -#}
+as clone of {{ defer_relation.include(database=false).render() }};
+  {%- endset -%}
+  {{ fabricscd_guarded_sql(this_relation, statements) }}
+{%- endmacro %}

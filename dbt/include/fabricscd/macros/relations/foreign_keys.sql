@@ -1,0 +1,47 @@
+{# Other tables' foreign keys that point at `relation` or, given a schema, at any table in it. #}
+{% macro fabricscd_foreign_keys_to(relation) %}
+  {% call statement('foreign_keys', fetch_result=true, auto_begin=false) %}
+    {{ fabricscd_use(relation.database) }}
+    select
+      k.object_id as key_id, k.name as key_name, s.name as schema_name, child.name as table_name,
+      child_column.name as column_name, parent_column.name as parent_column_name
+    from sys.foreign_keys as k
+    join sys.objects as child on child.object_id = k.parent_object_id
+    join sys.schemas as s on s.schema_id = child.schema_id
+    join sys.objects as parent on parent.object_id = k.referenced_object_id
+    join sys.schemas as parent_schema on parent_schema.schema_id = parent.schema_id
+    join sys.foreign_key_columns as pair on pair.constraint_object_id = k.object_id
+    join sys.columns as child_column
+      on child_column.object_id = child.object_id and child_column.column_id = pair.parent_column_id
+    join sys.columns as parent_column
+      on parent_column.object_id = parent.object_id and parent_column.column_id = pair.referenced_column_id
+    where child.object_id <> parent.object_id
+      and parent_schema.name = {{ fabricscd_literal(relation.schema) }}
+      {% if relation.identifier %}and parent.name = {{ fabricscd_literal(relation.identifier) }}{% endif %}
+    order by k.object_id, pair.constraint_column_id
+  {% endcall %}
+  {% set keys = [] %}
+  {% for _, rows in load_result('foreign_keys').table.rows | groupby('key_id') %}
+    {% do keys.append({
+      'name': rows[0].key_name,
+      'table': api.Relation.create(relation.database, rows[0].schema_name, rows[0].table_name).quote(true, true, true),
+      'columns': rows | map(attribute='column_name') | list,
+      'parent_columns': rows | map(attribute='parent_column_name') | list,
+    }) %}
+  {% endfor %}
+  {{ return(keys) }}
+{% endmacro %}
+
+
+{% macro fabricscd_drop_foreign_key_sql(key) -%}
+  alter table {{ key.table }} drop constraint {{ adapter.quote(key.name) }};
+{%- endmacro %}
+
+
+{% macro fabricscd_restore_foreign_key_sql(key, parent) -%}
+  {%- set definition -%}
+    constraint {{ adapter.quote(key.name) }} foreign key ({{ get_quoted_csv(key.columns) }}) {# -#}
+    references {{ parent.include(database=false).render() }} ({{ get_quoted_csv(key.parent_columns) }})
+  {%- endset -%}
+  {{ fabricscd_add_key_sql(key.table, definition) }}
+{%- endmacro %}

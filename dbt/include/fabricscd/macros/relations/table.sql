@@ -1,0 +1,70 @@
+{% macro fabricscd__create_table_as(temporary, relation, sql, language='sql') -%}
+  {{ fabricscd_terminated(config.get('sql_header')) }}
+  {{ fabricscd_create_table_sql(relation, sql, temporary) }}
+{%- endmacro %}
+
+
+{# A temporary table is an ordinary one here, without the model's clustering and constraints. #}
+{% macro fabricscd_create_table_sql(relation, sql, temporary=false) -%}
+  {%- set cluster_by = [] if temporary else fabricscd_as_list(config.get('cluster_by')) -%}
+  {%- if fabricscd_has_contract() -%}
+    {%- do get_assert_columns_equivalent(sql) -%}
+  {%- endif -%}
+  {%- if fabricscd_has_contract() and not temporary -%}
+    {%- set names = adapter.dispatch('get_column_names', 'dbt')() -%}
+create table {{ relation.render() }} (
+  {{ adapter.render_contract_columns(model) | join(',\n  ') }}
+){{ fabricscd_cluster_by_sql(cluster_by) }};
+{{ fabricscd_select_from(
+  sql, 'dbt_model', 'insert into ' ~ relation.render() ~ ' (' ~ names ~ ')\nselect ' ~ names ~ ' from dbt_model'
+) }};
+  {%- else -%}
+{{ fabricscd_table_from_query_sql(relation, sql, cluster_by) }}
+;
+  {%- endif -%}
+{%- endmacro %}
+
+
+{# A free name beside `relation`. Whatever a killed run left under it is dropped. #}
+{% macro fabricscd_staging_table(relation) %}
+  {% set staging = make_temp_relation(relation) %}
+  {% do drop_relation_if_exists(load_cached_relation(staging)) %}
+  {{ return(staging) }}
+{% endmacro %}
+
+
+{% macro fabricscd_replace_table(relation, existing) %}
+  {% set staging = fabricscd_staging_table(relation) %}
+  {% set create = fabricscd_create_table_sql(staging, sql) %}
+  {% set keys = adapter.render_contract_keys(model) if fabricscd_has_contract() else [] %}
+  {# Only a table with a key can be the target of a foreign key. #}
+  {% set foreign_keys = fabricscd_foreign_keys_to(existing) if keys and existing else [] %}
+  {% set swap %}
+    {%- for key in foreign_keys %}
+{{ fabricscd_drop_foreign_key_sql(key) }}
+    {%- endfor %}
+{{ fabricscd_swap_sql(staging, relation, existing) }}
+    {%- for key in keys %}
+{{ fabricscd_add_key_sql(relation, key) }}
+    {%- endfor %}
+    {%- for key in foreign_keys %}
+{{ fabricscd_restore_foreign_key_sql(key, relation) }}
+    {%- endfor %}
+  {%- endset %}
+  {% do fabricscd_publish(relation, swap, prepare=create, discard=fabricscd_drop_sql(staging), header=config.get('sql_header')) %}
+  {% do fabricscd_cache_replaced(relation, existing) %}
+{% endmacro %}
+
+
+{% macro fabricscd_swap_sql(staging, relation, existing) -%}
+{{ fabricscd_drop_sql(existing) if existing }}
+{{ fabricscd_rename_sql(staging, relation.identifier) }}
+{%- endmacro %}
+
+
+{# dbt's cache keeps an entry's type when the same name is added again. #}
+{% macro fabricscd_cache_replaced(relation, existing) %}
+  {% if existing and existing.type != relation.type %}
+    {% do adapter.cache_dropped(existing) %}
+  {% endif %}
+{% endmacro %}

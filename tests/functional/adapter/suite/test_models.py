@@ -1,0 +1,109 @@
+import pytest
+from dbt.tests.adapter.aliases import test_aliases
+from dbt.tests.adapter.caching import test_caching
+from dbt.tests.adapter.column_types import test_column_types
+from dbt.tests.adapter.concurrency import test_concurrency
+from dbt.tests.adapter.empty import test_empty
+from dbt.tests.adapter.ephemeral import test_ephemeral
+from dbt.tests.adapter.relations import test_changing_relation_type, test_dropping_schema_named
+from dbt.tests.adapter.sample_mode import test_sample_mode
+from dbt.tests.adapter.simple_copy import test_copy_uppercase, test_simple_copy
+
+from tests.targets import profile_output
+
+
+class TestAliases(test_aliases.BaseAliases):
+    pass
+
+
+class TestAliasErrors(test_aliases.BaseAliasErrors):
+    pass
+
+
+class TestSameAliasDifferentSchemas(test_aliases.BaseSameAliasDifferentSchemas):
+    pass
+
+
+class TestSameAliasDifferentDatabases(test_aliases.BaseSameAliasDifferentDatabases):
+    pass
+
+
+class TestCachingLowercaseModel(test_caching.BaseCachingLowercaseModel):
+    pass
+
+
+@pytest.mark.skip(reason="asserts that names ignore case, and Fabric's do not")
+class TestCachingUppercaseModel(test_caching.BaseCachingUppercaseModel):
+    pass
+
+
+class TestCachingSelectedSchemaOnly(test_caching.BaseCachingSelectedSchemaOnly):
+    pass
+
+
+class TestNoPopulateCache(test_caching.BaseNoPopulateCache):
+    pass
+
+
+class TestPostgresColumnTypes(test_column_types.BasePostgresColumnTypes):
+    RESPELL = {"select 1 limit 0": "select 1 as n where 1 = 0"}
+
+
+class TestConcurrency(test_concurrency.BaseConcurrency):
+    pass
+
+
+class TestEmpty(test_empty.BaseTestEmpty):
+    pass
+
+
+class TestEmptyInlineSourceRef(test_empty.BaseTestEmptyInlineSourceRef):
+    pass
+
+
+class TestEmptySeedFlag(test_empty.BaseTestEmptySeedFlag):
+    pass
+
+
+class TestMetadataWithEmptyFlag(test_empty.MetadataWithEmptyFlag):
+    pass
+
+
+class TestEphemeralMulti(test_ephemeral.BaseEphemeralMulti):
+    pass
+
+
+class TestEphemeralNested(test_ephemeral.BaseEphemeralNested):
+    pass
+
+
+class TestEphemeralErrorHandling(test_ephemeral.BaseEphemeralErrorHandling):
+    pass
+
+
+class TestChangeRelationTypeValidator(test_changing_relation_type.BaseChangeRelationTypeValidator):
+    pass
+
+
+class TestDropSchemaNamed(test_dropping_schema_named.BaseDropSchemaNamed):
+    pass
+
+
+class TestSampleModeTest(test_sample_mode.BaseSampleModeTest):
+    pass
+
+
+class TestSimpleCopy(test_simple_copy.SimpleCopyBase):
+    @pytest.mark.skip(reason="Fabric has no materialized views")
+    def test_simple_copy_with_materialized_views(self, project):
+        super().test_simple_copy_with_materialized_views(project)
+
+
+class TestEmptyModelsArentRun(test_simple_copy.EmptyModelsArentRunBase):
+    pass
+
+
+class TestSimpleCopyUppercase(test_copy_uppercase.BaseSimpleCopyUppercase):
+    @pytest.fixture(scope="class")
+    def dbt_profile_target(self, target_name, tmp_path_factory):
+        return profile_output(target_name, tmp_path_factory.mktemp("warehouse"))
