@@ -18,21 +18,26 @@ _MAY_FOLLOW_A_STATEMENT = re.compile(
 )
 _SESSION_STATE = re.compile(
     r"""
-      \#                                                 # a temporary table
+      \#(?!scd_|dbt_)                                    # a temporary table that is not ours
     | \b(use|cursor|dbcc|setuser|open|sp_set\w+|sp_getapplock)\b
     | \bset\s+\w+\b(?!\s*([-+*/%&|^]?=|\.))              # an option, not an assignment
-    | \bexec(ute)?\b(?!\s*\(|\s+(sys\.)?sp_(rename|describe_first_result_set)\b)
-    | \bbegin\s+(distributed\s+)?tran(?!.*;\s*commit\ transaction;\s*end\ try)
+    | \bexec(ute)?\b(?!\s*\(|\s+(sys\.)?sp_(rename|executesql|describe_first_result_set)\b)
     """,
-    re.VERBOSE | re.DOTALL,
+    re.VERBOSE,
+)
+_OPEN_TRANSACTION = re.compile(
+    r"\bimplicit_transactions\b|\bbegin\s+(distributed\s+)?tran(?!.*\bcommit\b.*\bend\s+try\b)",
+    re.DOTALL,
 )
 
 
 @dataclass(frozen=True)
 class Batch:
-    only_reads: bool
-    may_follow_a_statement: bool
-    leaves_session_state: bool
+    only_reads: bool = False
+    may_follow_a_statement: bool = False
+    names_a_temp_table: bool = True
+    leaves_session_state: bool = True
+    may_leave_a_transaction: bool = True
 
     @classmethod
     def of(cls, sql: str, home: str) -> "Batch":
@@ -43,15 +48,17 @@ class Batch:
             nonlocal unsure
             text = match[0]
             if match["quoted"]:
-                return " # " if text[1] == "#" and text[0] != "'" else " ? "
+                return f" {text[1:6]}_ " if text[1] == "#" and text[0] != "'" else " ? "
             unsure |= text.startswith("/*") and "/*" in text[2:]  # A nested comment.
             return " "
 
         code = _NOT_CODE.sub(blank, sql.replace(home, ";")).lower()
         if unsure:
-            return cls(only_reads=False, may_follow_a_statement=False, leaves_session_state=True)
+            return cls()
         return cls(
             only_reads=bool(_QUERY.match(code)) and not _MORE_THAN_READING.search(code),
             may_follow_a_statement=bool(_MAY_FOLLOW_A_STATEMENT.match(code)),
+            names_a_temp_table="#" in code,
             leaves_session_state=bool(_SESSION_STATE.search(code)),
+            may_leave_a_transaction=bool(_OPEN_TRANSACTION.search(code)),
         )

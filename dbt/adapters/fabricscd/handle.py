@@ -28,12 +28,14 @@ class Handle:
         self._session: Session | None = None
         self._wants_transaction = False
         self._in_transaction = False
+        self._may_hold_users_transaction = False
         self._cancelled = False
 
     def run(
         self, sql: str, bindings: Sequence[Any] | None = None, limit: int | None = None
     ) -> Result:
         batch = Batch.of(sql, self._home)
+        self._may_hold_users_transaction |= batch.may_leave_a_transaction
         if batch.only_reads and not self._in_transaction:
             return self._read(sql, bindings, limit, batch)
         if self._wants_transaction and not self._in_transaction:
@@ -49,12 +51,12 @@ class Handle:
         self._wants_transaction = True
 
     def commit(self) -> None:
-        if self._in_transaction or not self._pristine:
+        if self._in_transaction or self._may_hold_users_transaction:
             self._send(COMMIT)
         self._wants_transaction = self._in_transaction = False
 
     def rollback(self) -> None:
-        if self._in_transaction:
+        if self._in_transaction or self._may_hold_users_transaction:
             self._abandon_transaction()
         self._wants_transaction = False
 
@@ -69,15 +71,16 @@ class Handle:
             self._pool.give_back(self._session)
             self._session = None
 
-    @property
-    def _pristine(self) -> bool:
-        return self._session is None or self._session.pristine
-
     def _read(
         self, sql: str, bindings: Sequence[Any] | None, limit: int | None, batch: Batch
     ) -> Result:
         """Run a query, and again after a transient error unless it relies on the session."""
-        retries = self._pool.credentials.retries if self._pristine else 0
+        relies_on_session = (
+            batch.names_a_temp_table
+            or self._may_hold_users_transaction
+            or (self._session is not None and not self._session.pristine)
+        )
+        retries = 0 if relies_on_session else self._pool.credentials.retries
         wants_transaction = self._wants_transaction
         for attempt in range(retries):
             try:
