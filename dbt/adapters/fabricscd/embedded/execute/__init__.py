@@ -1,0 +1,1 @@
+"""Runs statements: control flow in Python, and everything that touches rows in DuckDB."""

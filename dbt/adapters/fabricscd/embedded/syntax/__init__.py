@@ -1,0 +1,1 @@
+"""Reading T-SQL: text in, statements out."""

@@ -1,0 +1,1 @@
+"""Typed translation of T-SQL queries and expressions into DuckDB SQL."""

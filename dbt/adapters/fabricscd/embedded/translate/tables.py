@@ -1,0 +1,230 @@
+"""The FROM clause: tables, views, derived tables and joins."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+from sqlglot import exp
+
+from .. import system_views
+from ..catalog import Column, Entry, Name
+from ..datatypes import BIGINT, INT, MAX, NULL, common
+from ..errors import Error, invalid_object, unsupported
+from ..syntax import nodes
+from ..syntax.batches import parse_batch
+from ..syntax.statements import CreateView
+from .casts import as_text, coerce
+from .expressions import condition, value
+from .scope import Environment, Relation, Scope, Source, Translation
+from .values import Value
+
+MAX_VIEW_DEPTH = 32
+
+
+def named_columns(columns: list[Column], names: list[str] | None, owner: str) -> list[Column]:
+    """The columns of a derived table or view, each of which needs a name of its own."""
+    if names is not None:
+        if len(names) != len(columns):
+            number, word = (8158, "more") if len(columns) > len(names) else (8159, "fewer")
+            raise Error(
+                number, f"'{owner}' has {word} columns than were specified in the column list."
+            )
+        columns = [c._replace(name=name) for c, name in zip(columns, names, strict=True)]
+    seen = set()
+    for position, column in enumerate(columns, 1):
+        if not column.name:
+            raise Error(8155, f"No column name was specified for column {position} of '{owner}'.")
+        if column.name in seen:
+            raise Error(
+                8156, f"The column '{column.name}' was specified multiple times for '{owner}'."
+            )
+        seen.add(column.name)
+    return [c._replace(type=INT) if c.type == NULL else c for c in columns]
+
+
+def value_rows(node: exp.Expr, scope: Scope) -> list[list[Value]]:
+    rows = [[value(cell, scope) for cell in row.expressions] for row in node.expressions]
+    if len({len(row) for row in rows}) > 1:
+        raise Error(
+            10709,
+            "The number of columns for each row in a table value constructor must be the same.",
+        )
+    return rows
+
+
+def values_relation(rows: list[list[Value]], alias: str) -> Relation:
+    columns, cells = [], []
+    for slot, column in enumerate(zip(*rows, strict=True)):
+        shared = common({cell.type for cell in column})
+        # Text needs no conversion to a longer type, which matters for a thousand rows of it.
+        plain = shared.family == "text" and not shared.padded and not shared.national
+        cells.append([c.sql if plain and c.type != NULL else coerce(c, shared).sql for c in column])
+        columns.append(Column("", shared, slot, any(cell.nullable for cell in column)))
+    body = ", ".join(f"({', '.join(row)})" for row in zip(*cells, strict=True))
+    names = ", ".join(f"c{column.slot}" for column in columns)
+    return Relation(f"SELECT * FROM (VALUES {body}) {alias}({names})", columns)
+
+
+class TableTranslation(Translation):
+    def __init__(self, environment: Environment) -> None:
+        super().__init__(environment)
+        self.reads_catalog = self.reads_distributed = False
+        self.views: list[Entry] = []  # those being expanded, outermost first
+
+    def with_ctes(self, ctes: Sequence[exp.Expr]) -> Scope:
+        """The outermost scope of a statement or view."""
+        scope = Scope(self)
+        for cte in ctes:
+            label = cte.args["label"]
+            if label in scope.ctes:
+                raise Error(239, f"Duplicate common table expression name '{label}' was specified.")
+            scope.ctes[label] = None
+            relation = self.query(cte.this, scope)
+            alias = self.alias()
+            self.ctes.append(f"{alias} AS ({relation.sql})")
+            columns = named_columns(relation.columns, cte.args["columns"], label)
+            scope.ctes[label] = Relation(alias, columns)
+        return scope
+
+    def tables(self, node: exp.Expr, outer: Scope) -> tuple[str, list[Source]]:
+        if not isinstance(node, nodes.JoinedTables):
+            sql, source = self.table(node, outer)
+            return f"{sql} {source.alias}", [source]
+        kind = node.args["kind"]
+        left_sql, left = self.tables(node.this, outer)
+        applies = kind.endswith("APPLY")
+        right_sql, right = self.tables(node.expression, outer.inner(left) if applies else outer)
+        exposed = Counter(source.names[0] for source in left + right)
+        if repeated := [".".join(name) for name, count in exposed.items() if count > 1]:
+            raise Error(
+                1013,
+                f"The name '{repeated[0]}' is exposed twice in the FROM clause. "
+                "Use correlation names to distinguish the tables.",
+            )
+        if len(right) > 1:
+            right_sql = f"({right_sql})"
+        elif applies and right_sql.startswith("("):
+            right_sql = f"LATERAL {right_sql}"
+        if on := node.args.get("on"):
+            join = f"{kind} JOIN {right_sql} ON {condition(on, outer.inner(left + right))}"
+        else:
+            join = (
+                f"LEFT JOIN {right_sql} ON true" if "OUTER" in kind else f"CROSS JOIN {right_sql}"
+            )
+        if kind in ("RIGHT", "FULL"):
+            left = [source.outer_joined() for source in left]
+        if kind in ("LEFT", "FULL", "OUTER APPLY"):
+            right = [source.outer_joined() for source in right]
+        return f"{left_sql} {join}", left + right
+
+    def table(self, node: exp.Expr, outer: Scope) -> tuple[str, Source]:
+        if isinstance(node, nodes.JoinedTables):
+            raise unsupported("a join in parentheses here")
+        label, entry = node.args.get("label"), None
+        names: list[tuple[str, ...]] = [(str(label),)]
+        if isinstance(node, nodes.NamedTable):
+            name: Name = node.this
+            relation, entry = self._named(name, outer)
+            if not label:
+                path = (name.database or self.database, name.schema or "dbo", name.name)
+                names = [path, path[1:], path[2:]]
+        else:
+            sql, columns = self._derived(node.this, outer)
+            relation = Relation(
+                f"({sql})", named_columns(columns, node.args["columns"], str(label))
+            )
+        alias = self.alias()
+        values = {
+            c.name: Value(f"{alias}.c{c.slot}", c.type, c.nullable, identity=c.identity)
+            for c in relation.columns
+        }
+        return relation.sql, Source(alias, names, values, entry)
+
+    def _derived(self, node: exp.Expr, outer: Scope) -> Relation:
+        if isinstance(node, exp.Values):
+            return values_relation(value_rows(node, outer.inner()), self.alias())
+        if isinstance(node, nodes.Call):
+            return _table_function(node.this, [value(a, outer.inner()) for a in node.expressions])
+        return self.query(node, outer)
+
+    def _named(self, name: Name, scope: Scope) -> tuple[Relation, Entry | None]:
+        if not name.schema and name.name in scope.ctes:
+            if not (cte := scope.ctes[name.name]):
+                raise Error(
+                    15871, f"The recursive CTE '{name}' is not supported in Fabric Warehouse."
+                )
+            return cte, None
+        full_name = name._replace(database=name.database or self.database)
+        if name.schema in system_views.SCHEMAS:
+            self.note_access(catalog=True)
+            return system_views.relation(full_name, self.environment), None
+        if name.temporary and self.views:
+            raise Error(4508, "Views or functions are not allowed on temporary tables.")
+        entry = self.environment.find(full_name)
+        if entry is None or entry.kind == "constraint":
+            raise invalid_object(name)
+        if entry.kind == "view":
+            return self._view(entry), None
+        self.note_access(table=entry)
+        return Relation(entry.storage, list(entry.columns.values())), entry
+
+    def note_access(self, table: Entry | None = None, catalog: bool = False) -> None:
+        self.reads_catalog |= catalog
+        self.reads_distributed |= bool(table and table.distributed)
+        if self.reads_catalog and self.reads_distributed:
+            raise not_distributable()
+
+    def _view(self, view: Entry) -> Relation:
+        """A view binds when it is read. Its column names are those that it was created with."""
+        (definition,) = parse_batch(view.detail["definition"]).statements
+        assert isinstance(definition, CreateView)
+        try:
+            sql, columns = self.view_body(view, definition)
+        except Error as error:
+            if error.number not in (207, 208) or "binding errors" in error.text:
+                raise
+            reason = f"Could not use view '{view.schema}.{view.name}' because of binding errors."
+            raise Error(error.number, f"{error.text} {reason}") from None
+        if len(columns) < len(view.columns):
+            raise Error(
+                4502, f"View '{view.name}' has more column names specified than columns defined."
+            )
+        named = [c._replace(name=name) for c, name in zip(columns, view.columns, strict=False)]
+        return Relation(f"({sql})", named_columns(named, None, view.name))
+
+    def view_body(self, view: Entry, definition: CreateView) -> Relation:
+        if len(self.views) == MAX_VIEW_DEPTH:
+            raise Error(217, "Maximum view nesting level exceeded (limit 32).")
+        self.views.append(view)
+        outer_database, self.database = self.database, view.database
+        relation = self.query(definition.body.query, self.with_ctes(definition.body.ctes))
+        self.database = outer_database
+        self.views.pop()
+        return relation
+
+
+def not_distributable() -> Error:
+    return Error(
+        15816,
+        "The query references an object that is not supported in distributed processing mode.",
+    )
+
+
+def _table_function(name: str, arguments: list[Value]) -> Relation:
+    if name == "STRING_SPLIT" and len(arguments) in (2, 3):
+        text, separator = map(as_text, arguments[:2])
+        parts = f"string_split({text.sql}, {separator.sql})"
+        columns = [Column("value", text.type.resized(text.type.size or MAX), 0)]
+        if arguments[2:] and arguments[2].constant:
+            columns.append(Column("ordinal", BIGINT, 1, False))
+            return Relation(
+                f"SELECT unnest({parts}) AS c0, generate_subscripts({parts}, 1) AS c1", columns
+            )
+        return Relation(f"SELECT unnest({parts}) AS c0", columns)
+    shared = common(each.type for each in arguments)
+    if name == "GENERATE_SERIES" and len(arguments) in (2, 3) and shared.family == "integer":
+        start, stop, *step = (coerce(each, BIGINT).sql for each in arguments)
+        stride = step[0] if step else f"if({start} > {stop}, -1, 1)"
+        series = f"generate_series({start}, {stop}, {stride})"
+        sql = f"SELECT CAST(n AS {shared.duckdb}) AS c0 FROM {series} series(n)"
+        return Relation(sql, [Column("value", shared, 0, False)])
+    raise unsupported(f"the table function {name} with these arguments")
