@@ -1,6 +1,6 @@
 """The grammar of expressions.
 
-sqlglot's parser supplies operators, predicates, CASE and window clauses. It is lenient by design
+sqlglot's parser supplies operators, predicates and window clauses. It is lenient by design
 and rewrites functions as it reads them, so operands are read here and its loose rules are closed.
 """
 
@@ -219,8 +219,20 @@ class ExpressionParser(Parser):
             return self._column()
         if word in BARE_FUNCTIONS:
             return nodes.Call(this=self.take().upper())
+        return self._case()
+
+    def _case(self) -> exp.Expr:
         self.expect("CASE")
-        return self._parse_case() or self.fail()
+        subject = None if self.at("WHEN") else self.operand()
+        branches: list[exp.Expr] = []
+        while not branches or self.at("WHEN"):
+            self.expect("WHEN")
+            test = self.scalar()
+            self.expect("THEN")
+            branches.append(exp.If(this=test, true=self.scalar()))
+        default = self.scalar() if self.accept("ELSE") else None
+        self.expect("END")
+        return exp.Case(this=subject, ifs=branches, default=default)
 
     def _subquery(self) -> exp.Expr | None:
         """A query in parentheses, if one comes next."""

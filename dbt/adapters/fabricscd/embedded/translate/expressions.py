@@ -139,8 +139,6 @@ def _collate(node: exp.Expr, scope: Scope) -> Value:
 
 def _case(node: exp.Expr, scope: Scope) -> Value:
     branches = node.args["ifs"]
-    if not branches:
-        raise Error(156, "Incorrect syntax near the keyword 'end'.")
     if node.this:
         subject = value(node.this, scope)
         tests = [compare("=", subject, value(each.this, scope)) for each in branches]
