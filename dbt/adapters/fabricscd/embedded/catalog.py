@@ -9,9 +9,9 @@ from .datatypes import DEFAULT_COLLATION, KINDS, SqlType
 from .errors import Error
 from .translate.values import quote
 
-# Tables, views and constraints share one namespace, as do users and roles.
+# Everything in a schema shares one namespace, as do users and roles.
 NAMESPACES = {
-    **dict.fromkeys(("table", "view", "constraint"), "object"),
+    **dict.fromkeys(("table", "view", "function", "constraint"), "object"),
     **dict.fromkeys(("user", "role"), "principal"),
 }
 TEMPDB = "tempdb"

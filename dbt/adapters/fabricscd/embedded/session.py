@@ -56,6 +56,11 @@ class Session:
             self.key(name)
         )
 
+    def peek(self, name: Name) -> Entry | None:
+        """As `find`, but without fixing a transaction's snapshot."""
+        catalog = (self._transaction or self.store).catalog
+        return (self.temporary if name.temporary else catalog).get(self.key(name))
+
     def table(self, name: Name) -> Entry:
         """The table that a statement writes to."""
         entry = self.find(name)

@@ -22,7 +22,7 @@ from .translate.values import quote
 SCHEMAS = ("sys", "INFORMATION_SCHEMA")
 CODE = SqlType("char", 2)
 OBJECT_TYPES = {
-    **{"U": "USER_TABLE", "V": "VIEW", "PK": "PRIMARY_KEY_CONSTRAINT"},
+    **{"U": "USER_TABLE", "V": "VIEW", "FN": "SQL_SCALAR_FUNCTION", "PK": "PRIMARY_KEY_CONSTRAINT"},
     **{"UQ": "UNIQUE_CONSTRAINT", "F": "FOREIGN_KEY_CONSTRAINT"},
 }
 Columns = dict[str, tuple[SqlType, str]]
@@ -119,11 +119,11 @@ VIEWS = {
         _of_kind("schema"),
         {**_NAME, "schema_id": (INT, "id"), "principal_id": (INT, _detail("owner"))},
     ),
-    "sys.objects": View(_of_kind("table", "view", "constraint"), _OBJECT),
+    "sys.objects": View(_of_kind("table", "view", "function", "constraint"), _OBJECT),
     "sys.tables": View(_of_kind("table"), _OBJECT),
     "sys.views": View(_of_kind("view"), _OBJECT),
     "sys.sql_modules": View(
-        _of_kind("view"),
+        _of_kind("view", "function"),
         {"object_id": (INT, "id"), "definition": (datatypes.NVARCHAR, _detail("definition"))},
     ),
     "sys.sql_expression_dependencies": View(
@@ -150,7 +150,7 @@ VIEWS = {
             "collation_name": (SYSNAME, _COLLATION),
             "is_nullable": (BIT, "item.nullable"),
             "is_identity": (BIT, "item.identity"),
-            "is_computed": (BIT, "false"),
+            **dict.fromkeys(("is_computed", "is_hidden", "is_masked"), (BIT, "false")),
         },
     ),
     "sys.types": View(

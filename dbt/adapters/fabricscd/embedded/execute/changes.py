@@ -13,7 +13,8 @@ from ..syntax import statements as st
 from ..translate.casts import assign
 from ..translate.expressions import condition, value
 from ..translate.queries import QueryTranslation, column_values
-from ..translate.tables import not_distributable, value_rows, values_relation
+from ..translate.rows import row_count, values_relation
+from ..translate.tables import not_distributable
 from ..translate.values import Value, null
 
 MAX_VALUES_ROWS = 1000
@@ -65,16 +66,16 @@ def insert(statement: st.Insert, session: Session) -> Result:
     table = session.table(statement.table)
     translation = QueryTranslation(session)
     scope = translation.with_ctes(statement.ctes)
-    if not isinstance(statement.source, exp.Values):
+    if not isinstance(statement.source, exp.Values | nodes.LiteralRows):
         source = translation.query(statement.source, scope, top_level=True)
-    elif len(statement.source.expressions) > MAX_VALUES_ROWS:
+    elif row_count(statement.source) > MAX_VALUES_ROWS:
         raise Error(
             10738,
             "The number of row value expressions in the INSERT statement exceeds the maximum "
             f"allowed number of {MAX_VALUES_ROWS} row values.",
         )
     else:
-        source = values_relation(value_rows(statement.source, scope), translation.alias())
+        source = values_relation(statement.source, scope)
     if translation.reads_distributed and not table.distributed:
         raise not_distributable()
     translation.note_access(table)

@@ -15,7 +15,7 @@ def drop(statement: st.Drop, session: Session) -> None:
             continue
         if entry is None or entry.built_in:
             raise Error(
-                3701 if kind in ("table", "view", "database") else 15151,
+                15151 if kind in ("schema", "user", "role") else 3701,
                 f"Cannot drop the {kind} '{name}', because it does not exist or you do not have "
                 "permission.",
             )
@@ -30,7 +30,7 @@ def drop(statement: st.Drop, session: Session) -> None:
 
 
 def _find(kind: str, name: Name, session: Session) -> Entry | None:
-    if kind in ("table", "view"):
+    if kind in ("table", "view", "function"):
         return session.find(name)
     if kind == "database":
         return session.catalog.get(database_key(name.name))

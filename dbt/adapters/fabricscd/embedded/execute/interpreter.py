@@ -17,6 +17,7 @@ from ..translate.values import Value, null
 from . import (
     changes,
     columns,
+    compiling,
     constraints,
     drops,
     merge,
@@ -25,6 +26,7 @@ from . import (
     procedures,
     scalars,
     tables,
+    user_functions,
     views,
 )
 
@@ -37,6 +39,7 @@ ACTIONS: dict[type, Callable[[Any, Session], Result | None]] = {
     st.AlterColumn: columns.alter,
     st.Change: changes.change,
     st.CloneTable: tables.clone,
+    st.CreateFunction: user_functions.create,
     st.CreateNamed: namespaces.create,
     st.CreateTable: tables.create,
     st.CreateTableAs: tables.create_as,
@@ -97,6 +100,7 @@ class Interpreter:
     def _batch(self, batch: st.Batch, inputs: dict[str, Value]) -> None:
         if unknown := batch.inputs - inputs.keys():
             raise Error(137, f'Must declare the scalar variable "{min(unknown)}".')
+        compiling.check(batch, self.session)
         self.session.variables = inputs | {n: null(t) for n, t in batch.variables.items()}
         try:
             self._statement(st.Block(batch.statements))

@@ -1,11 +1,11 @@
-"""What tables, views and constraints share: their names, their dates and what hangs on them."""
+"""What the objects in a schema share: their names, their dates and what hangs on them."""
 
 import datetime as dt
 from collections.abc import Sequence
 from typing import Any
 
 from ..catalog import DBO, Column, Entry, Name, database_key, schema_key
-from ..errors import Error, name_taken, not_on_fabric
+from ..errors import Error, invalid_object, name_taken, not_on_fabric
 from ..session import Session
 
 MAX_COLUMNS = 1024
@@ -38,6 +38,18 @@ def new_object(kind: str, name: Name, session: Session, **detail: Any) -> Entry:
     entry = Entry(next(session.store.ids), kind, key.database, key.schema, key.name)
     created = _now()
     return entry.having(schema_id=schema_id, created=created, modified=created, **detail)
+
+
+def object_to_define(kind: str, name: Name, mode: str, session: Session) -> Entry:
+    """The view or function that a CREATE, ALTER or CREATE OR ALTER is about."""
+    if name.temporary:
+        raise Error(4103, f'"{name}": A {kind} cannot be temporary.')
+    existing = session.find(name) if mode != "CREATE" else None
+    if existing is None and mode == "ALTER":
+        raise invalid_object(name)
+    if existing and existing.kind != kind:
+        raise Error(2010, f"Cannot perform alter on '{name}': it is an incompatible object type.")
+    return existing or new_object(kind, name, session)
 
 
 def modified(entry: Entry, **detail: Any) -> Entry:

@@ -1,25 +1,17 @@
 """CREATE and ALTER VIEW. A view is stored as its T-SQL, and translated whenever it is read."""
 
 from ..catalog import Name
-from ..errors import Error, invalid_object
 from ..session import Session
 from ..syntax import nodes
 from ..syntax import statements as st
 from ..translate.queries import QueryTranslation
 from ..translate.tables import named_columns
-from .objects import modified, new_object, require_valid_columns
+from .objects import modified, object_to_define, require_valid_columns
 
 
 def create(statement: st.CreateView, session: Session) -> None:
     name = statement.view
-    if name.temporary:
-        raise Error(4103, f'"{name}": Temporary views are not allowed.')
-    existing = session.find(name) if statement.mode != "CREATE" else None
-    if existing is None and statement.mode == "ALTER":
-        raise invalid_object(name)
-    if existing and existing.kind != "view":
-        raise Error(2010, f"Cannot perform alter on '{name}': it is an incompatible object type.")
-    view = existing or new_object("view", name, session)
+    view = object_to_define("view", name, statement.mode, session)
     body = QueryTranslation(session).view_body(view, statement)
     columns = named_columns(body.columns, statement.columns, name.name)
     require_valid_columns(columns, name.name)

@@ -8,7 +8,7 @@ import duckdb
 
 from .. import system_views
 from ..catalog import Name
-from ..datatypes import DEFAULT_COLLATION, INT, NVARCHAR, SYSNAME, SqlType
+from ..datatypes import BIGINT, DEFAULT_COLLATION, INT, NVARCHAR, SYSNAME, SqlType
 from ..errors import Error, unsupported
 from ..syntax.batches import parse_name
 from ..translate.casts import coerce
@@ -102,6 +102,17 @@ def databasepropertyex(translation: Translation, database: Value, name: Value) -
     return SERVER_PROPERTIES["collation"]
 
 
+def objectpropertyex(translation: Translation, table: Value, name: Value) -> Value:
+    if constant_text(name, "an OBJECTPROPERTYEX name").lower() != "cardinality":
+        raise unsupported(f"OBJECTPROPERTYEX of '{name.constant}'")
+    counts = "".join(
+        f" WHEN {entry.id} THEN (SELECT count(*) FROM {entry.storage})"
+        for entry in translation.environment.catalog.values()
+        if entry.kind == "table" and entry.database == translation.database
+    )
+    return Value(f"CASE {coerce(table, INT).sql}{counts} END", BIGINT) if counts else null(BIGINT)
+
+
 def _of_error(attribute: str, result: SqlType) -> Callable[..., Value]:
     return lambda translation: _known(
         getattr(translation.environment.caught, attribute, None), result
@@ -121,6 +132,7 @@ FUNCTIONS: dict[str, Callable[..., Value]] = {
     "ERROR_NUMBER": _of_error("number", INT),
     "ERROR_SEVERITY": _of_error("severity", INT),
     "ERROR_STATE": _of_error("state", INT),
+    "OBJECTPROPERTYEX": objectpropertyex,
     "OBJECT_DEFINITION": _lookup("sql_modules", "object_id", "definition"),
     "OBJECT_ID": object_id,
     "OBJECT_NAME": _lookup("objects", "object_id", "name"),

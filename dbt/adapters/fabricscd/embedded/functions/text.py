@@ -38,7 +38,9 @@ def _part_type(text: Value, length: Value) -> SqlType:
 def _length(length: Value, name: str) -> str:
     if isinstance(length.constant, int) and length.constant >= 0:
         return str(length.constant)
-    failure = fail(537, f"Invalid length parameter passed to the {name} function.")
+    failure = fail(
+        536 if length.constant else 537, f"Invalid length parameter passed to the {name} function."
+    )
     return let(lambda n: f"if({n} < 0, {failure}, {n})", as_bigint(length))
 
 

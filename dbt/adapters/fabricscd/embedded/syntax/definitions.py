@@ -18,10 +18,11 @@ CONSTRAINT_WORDS = ("CONSTRAINT", "PRIMARY", "UNIQUE", "FOREIGN", "REFERENCES", 
 class DefinitionParser(QueryParser):
     def create(self) -> st.Statement:
         first = self._index == 1
-        if self.accept("OR", "ALTER", "VIEW"):
-            return self._view("CREATE OR ALTER", first)
-        if self.accept("VIEW"):
-            return self._view("CREATE", first)
+        mode = "CREATE OR ALTER" if self.accept("OR", "ALTER") else "CREATE"
+        if self.word in ("VIEW", "FUNCTION"):
+            return self._module(mode, first)
+        if mode != "CREATE":
+            raise unsupported(f"{mode} {self.word}")
         if self.accept("TABLE"):
             return self._table()
         if self.word in ABSENT_FROM_FABRIC:
@@ -29,7 +30,6 @@ class DefinitionParser(QueryParser):
         if self.at("OR", "REPLACE"):
             self._advance()
             self.fail()
-        self.accept("OR", "ALTER")
         if self.word not in ("DATABASE", "SCHEMA", "ROLE", "USER"):
             raise unsupported(f"CREATE {self.word}")
         kind = self.take().lower()
@@ -52,20 +52,49 @@ class DefinitionParser(QueryParser):
         if self._curr:
             self.fail()
 
-    def _view(self, mode: str, first: bool) -> st.Statement:
+    def _local_name(self, statement: str) -> Name:
         name = self.object_name()
         if name.database:
             raise Error(
                 166,
-                "'CREATE/ALTER VIEW' does not allow specifying the database name as a prefix to "
-                "the object name.",
+                f"'{statement}' does not allow specifying the database name as a prefix to the "
+                "object name.",
             )
+        return name
+
+    def _module(self, mode: str, first: bool) -> st.Statement:
+        kind = self.take().upper()
+        name = self._local_name(f"{mode} {kind}")
+        statement = self._view(name, mode) if kind == "VIEW" else self._function(name, mode)
+        self._require_alone(f"{mode} {kind}", first)
+        return statement
+
+    def _function(self, name: Name, mode: str) -> st.Statement:
+        parameters = [] if self.accept("(", ")") else self.listed(self._function_parameter)
+        self.expect("RETURNS")
+        if self.at("TABLE") or self._curr.token_type == TokenType.PARAMETER:
+            raise unsupported("table-valued functions")
+        returns = self.data_type()
+        self.accept("AS")
+        if not self.accept("BEGIN", "RETURN"):
+            raise unsupported("a function that has options, or more than one RETURN statement")
+        body = self.operand()
+        self.accept(";")
+        self.expect("END")
+        return st.CreateFunction(name, mode, parameters, returns, body, self.sql)
+
+    def _function_parameter(self) -> st.Parameter:
+        name = self.variable()
+        self.declared.add(name)
+        self.accept("AS")
+        return st.Parameter(name, self.data_type(), self.operand() if self.accept("=") else None)
+
+    def _view(self, name: Name, mode: str) -> st.Statement:
         columns = self.listed(self.identifier) if self.at("(") else None
         if self.accept("WITH"):
             raise unsupported(f"a view WITH {self.word}")
         self.expect("AS")
         body = st.Select(self.ctes(), self.query())
-        self._require_alone(f"{mode} VIEW", first)
         return st.CreateView(name, mode, columns, body, self.sql)
 
     def _table(self) -> st.Statement:
@@ -129,8 +158,8 @@ class DefinitionParser(QueryParser):
 
     def alter(self) -> st.Statement:
         first = self._index == 1
-        if self.accept("VIEW"):
-            return self._view("ALTER", first)
+        if self.word in ("VIEW", "FUNCTION"):
+            return self._module("ALTER", first)
         if not self.accept("TABLE"):
             raise unsupported(f"ALTER {self.word}")
         table = self.object_name()
@@ -171,19 +200,15 @@ class DefinitionParser(QueryParser):
         return constraint
 
     def drop(self) -> st.Statement:
-        if self.word not in ("TABLE", "VIEW", "SCHEMA", "DATABASE", "ROLE", "USER"):
+        if self.word not in ("TABLE", "VIEW", "FUNCTION", "SCHEMA", "DATABASE", "ROLE", "USER"):
             raise unsupported(f"DROP {self.word}")
         kind = self.take().lower()
         if_exists = self.accept("IF", "EXISTS")
-        if kind not in ("table", "view"):
+        if kind not in ("table", "view", "function"):
             return st.Drop(kind, [Name("", "", self.identifier())], if_exists)
-        names = self.several(self.object_name)
-        if kind == "view" and any(name.database for name in names):
-            raise Error(
-                166,
-                "'DROP VIEW' does not allow specifying the database name as a prefix to the "
-                "object name.",
-            )
+        if kind == "table":
+            return st.Drop(kind, self.several(self.object_name), if_exists)
+        names = self.several(lambda: self._local_name(f"DROP {kind.upper()}"))
         return st.Drop(kind, names, if_exists)
 
     def permit(self) -> st.Statement:

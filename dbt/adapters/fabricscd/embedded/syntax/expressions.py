@@ -252,8 +252,12 @@ class ExpressionParser(Parser):
                 return nodes.AllColumns(qualifier=tuple(parts))
             parts.append(self.identifier())
         if len(parts) > 1 and self.at("("):
-            raise unsupported(f"the user-defined function {'.'.join(parts)}")
+            arguments = [] if self.accept("(", ")") else self.listed(self._argument_or_default)
+            return nodes.UserCall(this=Name(*["", *parts][-3:]), expressions=arguments)
         return nodes.ColumnName(this=parts[-1], qualifier=tuple(parts[:-1]))
+
+    def _argument_or_default(self) -> exp.Expr:
+        return exp.Var(this="DEFAULT") if self.accept("DEFAULT") else self.scalar()
 
     def _call(self, name: str) -> exp.Expr:
         if name == "EXISTS":

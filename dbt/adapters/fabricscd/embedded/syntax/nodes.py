@@ -52,3 +52,21 @@ class JoinedTables(exp.Expression):
     """`kind` is INNER, LEFT, RIGHT, FULL, CROSS, COMMA, CROSS APPLY or OUTER APPLY."""
 
     arg_types = {"this": True, "expression": True, "kind": True, "on": False}
+
+
+class LiteralRows(exp.Expression):
+    """A VALUES list of nothing but literals. `this` is a tuple of rows of their source text."""
+
+    arg_types = {"this": True}
+
+
+class UserCall(exp.Expression):
+    """A call of a user-defined function. `this` is a catalog.Name."""
+
+    arg_types = {"this": True, "expressions": False}
+
+
+class Pivot(exp.Expression):
+    """`cell` is PIVOT's aggregate, or the name of UNPIVOT's value column. `key` follows FOR."""
+
+    arg_types = {"this": True, "cell": True, "key": True, "names": True}

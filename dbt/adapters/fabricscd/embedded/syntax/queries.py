@@ -6,7 +6,7 @@ from sqlglot.tokens import TokenType
 from ..errors import Error, not_on_fabric, unsupported
 from . import nodes
 from .expressions import STRINGS, ExpressionParser
-from .tokens import NAMES
+from .tokens import LITERAL_ROWS, NAMES, literal_rows
 
 JOIN_HINTS = ("HASH", "LOOP", "MERGE")
 QUERY_HINTS = (
@@ -164,7 +164,9 @@ class QueryParser(ExpressionParser):
     def _joined_tables(self) -> exp.Expr:
         this = self.table()
         while kind := self._join_kind():
-            if kind.startswith(("CROSS", "OUTER")):
+            if kind == "PIVOT":
+                this = self._pivot(this)
+            elif kind.startswith(("CROSS", "OUTER")):
                 this = nodes.JoinedTables(this=this, kind=kind, expression=self.table())
             else:
                 right = self._joined_tables()
@@ -174,6 +176,8 @@ class QueryParser(ExpressionParser):
 
     def _join_kind(self) -> str | None:
         kind = self.word
+        if kind in ("PIVOT", "UNPIVOT"):
+            return "PIVOT"
         if kind in ("CROSS", "OUTER") and self.accept(kind, "APPLY"):
             return f"{kind} APPLY"
         if kind == "JOIN":
@@ -208,9 +212,22 @@ class QueryParser(ExpressionParser):
             else:
                 this = nodes.NamedTable(this=name, label=self.table_alias())
                 self.refuse_table_hints()
-        if self.word in ("PIVOT", "UNPIVOT", "TABLESAMPLE"):
+        if self.at("TABLESAMPLE"):
             raise unsupported(self.word)
         return this
+
+    def _pivot(self, table: exp.Expr) -> exp.Expr:
+        unpivots = self.take().upper() == "UNPIVOT"
+        self.expect("(")
+        outer = self.saw_aggregate
+        cell = self.identifier() if unpivots else self._atom()
+        self.saw_aggregate = outer
+        self.expect("FOR")
+        key = self.name_parts()[-1]
+        self.expect("IN")
+        pivot = nodes.Pivot(this=table, cell=cell, key=key, names=self.listed(self.identifier))
+        self.expect(")")
+        return self._derived(pivot)
 
     def refuse_table_hints(self) -> None:
         if self.at("WITH", "(") or self.at("(", "NOLOCK"):
@@ -223,6 +240,8 @@ class QueryParser(ExpressionParser):
 
     def values(self) -> exp.Expr:
         self.expect("VALUES")
+        if self._curr.token_type == LITERAL_ROWS:
+            return nodes.LiteralRows(this=tuple(literal_rows(self.take())))
         rows = self.several(lambda: exp.Tuple(expressions=self.listed(self.value_or_default)))
         return exp.Values(expressions=rows)
 

@@ -191,6 +191,25 @@ class CreateView(Statement):
 
 
 @dataclass
+class Parameter:
+    name: str
+    type: SqlType
+    default: exp.Expr | None
+
+
+@dataclass
+class CreateFunction(Statement):
+    """A scalar function whose body is one RETURN."""
+
+    function: Name
+    mode: str
+    parameters: list[Parameter]
+    returns: SqlType
+    body: exp.Expr
+    text: str
+
+
+@dataclass
 class CreateNamed(Statement):
     kind: str  # database, schema, role or user
     name: str

@@ -1,8 +1,8 @@
-"""sqlglot's tokenizer, knowing only T-SQL's words, so that no other dialect's syntax parses."""
+"""T-SQL's tokens, for sqlglot's parser. Its own tokenizer would admit other dialects' syntax."""
 
-from sqlglot import tokens
-from sqlglot.errors import TokenError
-from sqlglot.tokens import Token, TokenType
+import re
+
+from sqlglot.tokens import Token, Tokenizer, TokenType
 
 from ..errors import Error
 
@@ -27,39 +27,114 @@ TYPED = """
     OVER RANGE ROWS SELECT THEN UNION WHEN WITH <= >= <> != ||
 """
 NAMES = {TokenType.VAR, TokenType.IDENTIFIER, TokenType.ROWS, TokenType.RANGE}
+TYPES = {
+    **{sign: Tokenizer.SINGLE_TOKENS[sign] for sign in "()+-*/%&|^~=<>,.;:"},
+    **dict.fromkeys(RESERVED.split(), TokenType.COMMAND),
+    **{word: Tokenizer.KEYWORDS[word] for word in TYPED.split()},
+    **{"!<": TokenType.GTE, "!>": TokenType.LTE},
+}
+BEFORE_BY = {"ORDER": TokenType.ORDER_BY, "PARTITION": TokenType.PARTITION_BY}
+# One token for all the rows after VALUES when they hold only literals, as a seed's do.
+LITERAL_ROWS = TokenType.VALUES
 
-
-class Tokenizer(tokens.Tokenizer):
-    IDENTIFIERS = [("[", "]"), '"']  # noqa: RUF012
-    HEX_STRINGS = [("0x", ""), ("0X", "")]  # noqa: RUF012
-    COMMANDS = set()  # noqa: RUF012
-    SINGLE_TOKENS = {  # noqa: RUF012
-        sign: kind for sign, kind in tokens.Tokenizer.SINGLE_TOKENS.items() if sign not in "@#"
-    }
-    KEYWORDS = {  # noqa: RUF012
-        **dict.fromkeys(RESERVED.split(), TokenType.COMMAND),
-        **{word: tokens.Tokenizer.KEYWORDS[word] for word in TYPED.split()},
-        "ORDER BY": TokenType.ORDER_BY,
-        "PARTITION BY": TokenType.PARTITION_BY,
-        "!<": TokenType.GTE,
-        "!>": TokenType.LTE,
-    }
+_STRING = r"[Nn]?'[^']*(?:''[^']*)*'"
+_NUMBER = r"(?:[0-9]+(?:\.[0-9]*)?|\.[0-9]+)(?:[eE][+-]?[0-9]+)?"
+_CELL = rf"{_STRING}|-?{_NUMBER}|null|NULL"
+_ROW = re.compile(rf"\s*\(\s*(?:{_CELL})\s*(?:,\s*(?:{_CELL})\s*)*\)\s*")
+_CELLS = re.compile(rf"{_CELL}|\)")
+_COMMENT_MARK = re.compile(r"/\*|\*/")
+_TOKEN = re.compile(
+    rf"""\s*(?:
+        (?P<comment>--[^\r\n]*|/\*|\Z)
+      | (?P<string>{_STRING})
+      | (?P<hex>0[xX][0-9a-fA-F]*)
+      | (?P<number>{_NUMBER})
+      | (?P<word>(?:[\w@\#]|[^\x00-\x7f\s])(?:[\w@\#$]|[^\x00-\x7f\s])*)
+      | (?P<name>\[[^\]]*(?:\]\][^\]]*)*\]|"[^"]*(?:""[^"]*)*")
+      | (?P<sign><[>=]|[>!]=|![<>]|\|\||\S)
+    )""",
+    re.VERBOSE,
+)
 
 
 def tokenize(sql: str) -> list[Token]:
     """The tokens of a batch. Each parameter marker becomes a variable named ?1, ?2 and so on."""
-    try:
-        found = Tokenizer(dialect="tsql").tokenize(sql)
-    except TokenError as error:
-        raise Error(105, f"Unclosed quotation mark or comment. {error}") from error
-    markers = 0
-    for token in found:
-        kind = token.token_type
-        if kind == TokenType.VAR and token.text[0] == "@":
-            token.token_type = TokenType.PARAMETER
-        elif kind == TokenType.PLACEHOLDER:
-            markers += 1
-            token.token_type, token.text = TokenType.PARAMETER, f"?{markers}"
-        elif kind == TokenType.IDENTIFIER and sql[token.start : token.end + 1] in ("0x", "0X"):
-            token.token_type, token.text = TokenType.HEX_STRING, ""
-    return found
+    tokens: list[Token] = []
+    position = markers = 0
+    while found := position < len(sql) and _TOKEN.match(sql, position):
+        group = str(found.lastgroup)
+        text, position = found[group], found.end()
+        if group == "comment":
+            position = _comment_end(sql, position) if text == "/*" else position
+            continue
+        word = text.upper() if group == "word" else ""
+        if word == "GO" and _alone_on_its_line(sql, position - 2, position):
+            raise Error(102, "Incorrect syntax near 'GO', which is a client's command, not T-SQL.")
+        if word == "BY" and tokens and tokens[-1].token_type != TokenType.IDENTIFIER:
+            before = tokens[-1].text
+            if before.upper() in BEFORE_BY:
+                tokens[-1] = Token(BEFORE_BY[before.upper()], f"{before} {text}")
+                continue
+        markers += text == "?"
+        tokens.append(
+            Token(TokenType.PARAMETER, f"?{markers}") if text == "?" else _token(group, text)
+        )
+        if word == "VALUES" and (end := _rows_end(sql, position)):
+            tokens.append(Token(LITERAL_ROWS, sql[position:end]))
+            position = end
+    return tokens
+
+
+def _token(group: str, text: str) -> Token:
+    if group == "string":
+        kind = TokenType.STRING if text[0] == "'" else TokenType.NATIONAL_STRING
+        return Token(kind, unquoted(text))
+    if group == "name":
+        return Token(TokenType.IDENTIFIER, text[1:-1].replace(text[-1] * 2, text[-1]))
+    if group == "hex":
+        return Token(TokenType.HEX_STRING, text[2:])
+    if text in ("'", '"', "["):
+        raise Error(105, f"Unclosed quotation mark: nothing ends the text after {text}.")
+    plain = {"number": TokenType.NUMBER, "word": TokenType.VAR}.get(group, TokenType.UNKNOWN)
+    return Token(TokenType.PARAMETER if text[0] == "@" else TYPES.get(text.upper(), plain), text)
+
+
+def unquoted(literal: str) -> str:
+    """A backslash that ends a line joins it to the next."""
+    text = literal[literal.index("'") + 1 : -1].replace("''", "'")
+    return re.sub(r"\\\r?\n", "", text) if "\\" in text else text
+
+
+def _comment_end(sql: str, position: int) -> int:
+    depth = 1
+    for mark in _COMMENT_MARK.finditer(sql, position):
+        depth += 1 if mark[0] == "/*" else -1
+        if not depth:
+            return mark.end()
+    raise Error(113, "Missing end comment mark '*/'.")
+
+
+def _alone_on_its_line(sql: str, start: int, end: int) -> bool:
+    return not (sql[:start].rpartition("\n")[2] + sql[end:].partition("\n")[0]).strip()
+
+
+def _rows_end(sql: str, position: int) -> int | None:
+    """Where the rows end, if there are several and all are literals."""
+    several = False
+    while row := _ROW.match(sql, position):
+        if not sql.startswith(",", row.end()):
+            more_may_follow = sql.startswith(("--", "/*"), row.end())
+            return row.end() if several and not more_may_follow else None
+        position, several = row.end() + 1, True
+    return None
+
+
+def literal_rows(text: str) -> list[list[str]]:
+    """The cells of a LITERAL_ROWS token, as they are written."""
+    rows: list[list[str]] = [[]]
+    for cell in _CELLS.findall(text):
+        if cell == ")":
+            rows.append([])
+        else:
+            rows[-1].append(cell)
+    return rows[:-1]

@@ -1,12 +1,13 @@
 """Arithmetic, bitwise operators and concatenation, with T-SQL's result types."""
 
 from collections.abc import Sequence
+from functools import partial
 
 from ..datatypes import INT, MAX, NULL, SMALLINT, TINYINT, SqlType, common
 from ..errors import Error
 from . import temporal
 from .casts import coerce, cut
-from .values import Value, balanced, fail, integer, null, quote, text_length
+from .values import Value, balanced, fail, integer, let, null, quote, text_length
 
 NAMES = {
     **{"+": "add", "-": "subtract", "*": "multiply", "/": "divide", "%": "modulo"},
@@ -113,14 +114,28 @@ def _decimal(operator: str, left: Value, right: Value) -> Value:
     result = SqlType(name, min(38, whole + scale), scale)
     if operator == "/":
         exact = divide(left, right, scale)
-    elif operator == "*" and s1 + s2 > 38:
-        product = f"{_unscaled(left)} * {_unscaled(right)}"
-        exact = _scaled(f"round({product}, {scale - s1 - s2}) // {10 ** (s1 + s2 - scale)}", scale)
+    elif operator == "*" and s1 + s2 > scale:
+        product = partial(_rounded_product, s1 + s2 - scale)
+        exact = _scaled(let(product, _unscaled(left), _unscaled(right)), scale)
     else:
         # DuckDB keeps 18 digits for operands of up to 18, and would overflow.
         first = f"CAST({left.sql} AS DECIMAL(38,{s1}))" if whole + scale > 18 else left.sql
         exact = f"{first} {operator} {right.sql}"
     return Value(f"CAST({exact} AS {result.duckdb})", result)
+
+
+def _rounded_product(dropped: int, a: str, b: str) -> str:
+    """a * b without its last digits. It may have 76, so it is taken in halves of 19."""
+    half = 10**19
+    low = f"(({a} % {half}) * ({b} % {half}))"
+    high = f"({a} // {half} * {b} + {a} % {half} * ({b} // {half}) + {low} // {half})"
+    if dropped > 19:
+        return _rounded_off(high, dropped - 19)
+    return f"({high} * {10 ** (19 - dropped)} + {_rounded_off(f'{low} % {half}', dropped)})"
+
+
+def _rounded_off(number: str, digits: int) -> str:
+    return f"(round({number}, {-digits}) // {10 ** min(digits, 38)})"
 
 
 def divide(left: Value, right: Value, scale: int) -> str:

@@ -1,23 +1,24 @@
 """Expressions and conditions. A node type that is not in one of the two tables is refused."""
 
 from collections.abc import Callable
-from decimal import Decimal
 from typing import Any
 
 from sqlglot import exp
 
 from .. import functions
-from ..catalog import Column
-from ..datatypes import CODE_PAGE_COLLATION, FLOAT, INT, NULL, collated, common
+from ..catalog import Column, Entry
+from ..datatypes import CODE_PAGE_COLLATION, INT, NULL, collated, common
 from ..errors import Error, unsupported
 from ..functions import aggregates, system
 from ..functions.time_zones import at_time_zone
 from ..syntax import nodes
+from ..syntax.batches import parse_batch
 from ..syntax.expressions import AGGREGATES
+from ..syntax.statements import CreateFunction
 from . import arithmetic, values
 from .casts import as_text, cast, coerce
 from .comparison import comparable, compare, key, like, sort_key
-from .scope import Scope
+from .scope import Scope, Translation
 from .values import Value
 
 OPERATORS: dict[type, str] = {
@@ -44,7 +45,7 @@ def value(node: exp.Expr, scope: Scope) -> Value:
         )
     if kind is nodes.AllColumns:
         raise Error(102, "Incorrect syntax near '*'.")
-    raise unsupported(f"the {node.key.upper()} operator")
+    raise unsupported(f"the {'||' if kind is exp.DPipe else node.key.upper()} operator")
 
 
 def condition(node: exp.Expr, scope: Scope) -> str:
@@ -73,14 +74,7 @@ def _group_key(node: exp.Expr, scope: Scope) -> Value | None:
 
 
 def _literal(node: exp.Expr, scope: Scope) -> Value:
-    text = node.this
-    if node.args["is_string"]:
-        return values.text_literal(text)
-    if text.isdigit() and int(text) < 2**31:
-        return Value(str(int(text)), INT, False, int(text), True)
-    if "e" in text.lower():
-        return Value(f"CAST('{float(text.rstrip('eE'))!r}' AS DOUBLE)", FLOAT, False)
-    return values.decimal_literal(Decimal(text))
+    return (values.text_literal if node.args["is_string"] else values.number_literal)(node.this)
 
 
 def _binary_literal(node: exp.Expr, scope: Scope) -> Value:
@@ -88,7 +82,7 @@ def _binary_literal(node: exp.Expr, scope: Scope) -> Value:
 
 
 def _variable(node: exp.Expr, scope: Scope) -> Value:
-    return scope.translation.environment.variables[node.this]
+    return scope.translation.variables[node.this]
 
 
 def _operation(node: exp.Expr, scope: Scope) -> Value:
@@ -173,6 +167,32 @@ def _call(node: exp.Expr, scope: Scope) -> Value:
     if name in system.FUNCTIONS:
         return system.call(name, scope.translation, [value(each, scope) for each in arguments])
     return functions.find(name)([value(each, scope) for each in arguments])
+
+
+def _user_call(node: exp.Expr, scope: Scope) -> Value:
+    translation = scope.translation
+    name = node.this._replace(database=node.this.database or translation.database)
+    function = translation.environment.find(name)
+    if function is None or function.kind != "function":
+        raise Error(4121, f'Cannot find the user-defined function "{node.this}".')
+    (definition,) = parse_batch(function.detail["definition"]).statements
+    assert isinstance(definition, CreateFunction)
+    count = len(definition.parameters)
+    functions.check_count(name.name, len(node.expressions), count, count)
+    given = [
+        (parameter.default or exp.Null()) if isinstance(each, exp.Var) else each
+        for each, parameter in zip(node.expressions, definition.parameters, strict=True)
+    ]
+    return inlined(definition, function, [value(each, scope) for each in given], translation)
+
+
+def inlined(
+    definition: CreateFunction, function: Entry, arguments: list[Value], translation: Translation
+) -> Value:
+    pairs = zip(definition.parameters, arguments, strict=True)
+    variables = {parameter.name: coerce(each, parameter.type) for parameter, each in pairs}
+    with translation.inside(function, variables):
+        return coerce(value(definition.body, Scope(translation)), definition.returns)
 
 
 def _arguments(call: exp.Expr, scope: Scope) -> list[Value]:
@@ -325,6 +345,7 @@ VALUES: dict[type, Callable[[Any, Scope], Value]] = {
     nodes.Call: _call,
     nodes.ColumnName: lambda node, scope: scope.column(node.args["qualifier"], node.this),
     nodes.Conversion: _conversion,
+    nodes.UserCall: _user_call,
     nodes.Variable: _variable,
     exp.AtTimeZone: lambda n, scope: at_time_zone(
         value(n.this, scope), value(n.args["zone"], scope)

@@ -2,7 +2,8 @@
 
 import itertools
 from abc import ABC, abstractmethod
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple, Protocol
 
@@ -11,6 +12,8 @@ from sqlglot import exp
 from ..catalog import Catalog, Column, Entry, Name
 from ..errors import Error
 from .values import Value
+
+MAX_DEPTH = 32
 
 
 class Environment(Protocol):
@@ -73,12 +76,28 @@ class Translation(ABC):
 
     def __init__(self, environment: Environment) -> None:
         self.environment = environment
-        self.database = environment.database  # a view's own, while that view is expanded
+        self.database = environment.database
+        self.variables = environment.variables
+        self.depth = 0  # of the views and functions being expanded
         self.ctes: list[str] = []
         self._numbers = itertools.count(1)
 
     def alias(self) -> str:
         return f"r{next(self._numbers)}"
+
+    @contextmanager
+    def inside(self, module: Entry, variables: dict[str, Value]) -> Iterator[None]:
+        """While a view or function is expanded, names mean what they do in its definition."""
+        if self.depth == MAX_DEPTH:
+            raise Error(
+                217, f"Maximum view or function nesting level exceeded (limit {MAX_DEPTH})."
+            )
+        outer = self.database, self.variables, self.depth
+        self.database, self.variables, self.depth = module.database, variables, self.depth + 1
+        try:
+            yield
+        finally:
+            self.database, self.variables, self.depth = outer
 
     def prefix(self) -> str:
         """The WITH clause that everything translated so far depends on."""

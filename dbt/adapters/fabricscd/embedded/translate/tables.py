@@ -14,10 +14,10 @@ from ..syntax.batches import parse_batch
 from ..syntax.statements import CreateView
 from .casts import as_text, coerce
 from .expressions import condition, value
+from .pivots import plain_query
+from .rows import values_relation
 from .scope import Environment, Relation, Scope, Source, Translation
 from .values import Value
-
-MAX_VIEW_DEPTH = 32
 
 
 def named_columns(columns: list[Column], names: list[str] | None, owner: str) -> list[Column]:
@@ -41,34 +41,10 @@ def named_columns(columns: list[Column], names: list[str] | None, owner: str) ->
     return [c._replace(type=INT) if c.type == NULL else c for c in columns]
 
 
-def value_rows(node: exp.Expr, scope: Scope) -> list[list[Value]]:
-    rows = [[value(cell, scope) for cell in row.expressions] for row in node.expressions]
-    if len({len(row) for row in rows}) > 1:
-        raise Error(
-            10709,
-            "The number of columns for each row in a table value constructor must be the same.",
-        )
-    return rows
-
-
-def values_relation(rows: list[list[Value]], alias: str) -> Relation:
-    columns, cells = [], []
-    for slot, column in enumerate(zip(*rows, strict=True)):
-        shared = common({cell.type for cell in column})
-        # Text needs no conversion to a longer type, which matters for a thousand rows of it.
-        plain = shared.family == "text" and not shared.padded and not shared.national
-        cells.append([c.sql if plain and c.type != NULL else coerce(c, shared).sql for c in column])
-        columns.append(Column("", shared, slot, any(cell.nullable for cell in column)))
-    body = ", ".join(f"({', '.join(row)})" for row in zip(*cells, strict=True))
-    names = ", ".join(f"c{column.slot}" for column in columns)
-    return Relation(f"SELECT * FROM (VALUES {body}) {alias}({names})", columns)
-
-
 class TableTranslation(Translation):
     def __init__(self, environment: Environment) -> None:
         super().__init__(environment)
         self.reads_catalog = self.reads_distributed = False
-        self.views: list[Entry] = []  # those being expanded, outermost first
 
     def with_ctes(self, ctes: Sequence[exp.Expr]) -> Scope:
         """The outermost scope of a statement or view."""
@@ -140,8 +116,10 @@ class TableTranslation(Translation):
         return relation.sql, Source(alias, names, values, entry)
 
     def _derived(self, node: exp.Expr, outer: Scope) -> Relation:
-        if isinstance(node, exp.Values):
-            return values_relation(value_rows(node, outer.inner()), self.alias())
+        if isinstance(node, nodes.Pivot):
+            return self.query(plain_query(node, self.tables(node.this, outer)[1]), outer)
+        if isinstance(node, exp.Values | nodes.LiteralRows):
+            return values_relation(node, outer.inner())
         if isinstance(node, nodes.Call):
             return _table_function(node.this, [value(a, outer.inner()) for a in node.expressions])
         return self.query(node, outer)
@@ -157,10 +135,10 @@ class TableTranslation(Translation):
         if name.schema in system_views.SCHEMAS:
             self.note_access(catalog=True)
             return system_views.relation(full_name, self.environment), None
-        if name.temporary and self.views:
+        if name.temporary and self.depth:
             raise Error(4508, "Views or functions are not allowed on temporary tables.")
         entry = self.environment.find(full_name)
-        if entry is None or entry.kind == "constraint":
+        if entry is None or entry.kind not in ("table", "view"):
             raise invalid_object(name)
         if entry.kind == "view":
             return self._view(entry), None
@@ -192,14 +170,8 @@ class TableTranslation(Translation):
         return Relation(f"({sql})", named_columns(named, None, view.name))
 
     def view_body(self, view: Entry, definition: CreateView) -> Relation:
-        if len(self.views) == MAX_VIEW_DEPTH:
-            raise Error(217, "Maximum view nesting level exceeded (limit 32).")
-        self.views.append(view)
-        outer_database, self.database = self.database, view.database
-        relation = self.query(definition.body.query, self.with_ctes(definition.body.ctes))
-        self.database = outer_database
-        self.views.pop()
-        return relation
+        with self.inside(view, {}):
+            return self.query(definition.body.query, self.with_ctes(definition.body.ctes))
 
 
 def not_distributable() -> Error:

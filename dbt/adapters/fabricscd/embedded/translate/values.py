@@ -6,7 +6,7 @@ from collections.abc import Callable
 from decimal import Decimal
 from typing import NamedTuple
 
-from ..datatypes import BIGINT, INT, MAX, NULL, SqlType
+from ..datatypes import BIGINT, FLOAT, INT, MAX, NULL, SqlType
 from ..errors import ENGINE, Error, unsupported
 
 # A column, a lambda's parameter or a short constant: cheap enough to repeat.
@@ -63,6 +63,14 @@ def decimal_literal(number: Decimal) -> Value:
         raise Error(1007, f"The number '{number}' is out of the range for numeric representation.")
     sql_type = SqlType("numeric", precision, len(fraction))
     return Value(f"CAST('{number:f}' AS {sql_type.duckdb})", sql_type, False)
+
+
+def number_literal(text: str) -> Value:
+    if text.isdigit() and len(text) < 40 and (number := int(text)) < 2**31:
+        return Value(str(number), INT, False, number, True)
+    if "e" in text.lower():
+        return Value(f"CAST('{float(text)!r}' AS DOUBLE)", FLOAT, False)
+    return decimal_literal(Decimal(text))
 
 
 def whole_number(number: int) -> Value:

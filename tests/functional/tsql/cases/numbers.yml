@@ -1,0 +1,122 @@
+cases:
+  # Integers
+  - {value: "7 / 2", is: 3}
+  - {value: "-7 / 2", is: -3}
+  - {value: "-7 % 2", is: -1}
+  - {value: "(select i / j from (values (7, 2)) v (i, j))", is: 3}
+  - {value: "(select count(*) / 2 from (values (1), (2), (3)) v (i))", is: 1}
+  - {value: "cast(9007199254740993 as bigint) / 1", is: 9007199254740993}
+  - {value: "1 / 0", error: 8134}
+  - {value: "1.0 / 0", error: 8134}
+  - {value: "1e0 / 0", error: 8134}
+  - {value: "1 % 0", error: 8134}
+  - {value: "2147483647 + 1", error: 8115}
+  - {value: "2147483648 + 1", is: "2147483649", babelfish: has its own result types}
+  - {value: "2 + 3 * 4 - -1", is: 15}
+  - {value: "+3", is: 3}
+  - {value: "6 & 3", is: 2}
+  - {value: "6 | 3", is: 7}
+  - {value: "6 ^ 3", is: 5}
+  - {value: "~5", is: -6}
+  - {value: "null + 1", is: null}
+  - {value: "'2' + 1", is: 3}
+  - {value: "'a' + 1", error: 245}
+  # Decimals and floats
+  - {value: "1.50 + 2.125", is: "3.625"}
+  - {value: "1.50 * 2.5", is: "3.750"}
+  - {value: "7.0 / 2", is: "3.500000", babelfish: has its own result types}
+  - {value: "2 / 3.0", is: "0.666666", babelfish: has its own result types}
+  - {value: "cast(10 as decimal(10, 2)) / cast(3 as int)", is: "3.3333333333333", babelfish: has its own result types}
+  - {value: "cast(1 as decimal(38, 10)) / cast(3 as decimal(38, 10))", is: "0.333333", babelfish: has its own result types}
+  - {value: "cast(1.5 as decimal(38, 20)) * cast(2 as decimal(38, 20))", is: "3.000000", babelfish: has its own result types}
+  - {value: "cast(123456789012345678 as decimal(18, 0)) * 1000", is: "123456789012345678000"}
+  - {value: "5.5 % 2", is: "1.5"}
+  - {value: "cast(1 as float) / 4", is: 0.25}
+  - {value: "1.5e1", is: 15.0, babelfish: has its own result types}
+  - {value: ".5 + 1.", is: "1.5"}
+  - {value: "cast(1.5 as money) * 2", is: "3.0000"}
+  - {value: "cast(10 as money) / 3", is: "3.3333"}
+  # Casts
+  - {value: "cast(2.7 as int)", is: 2}
+  - {value: "cast(-2.7e0 as int)", is: -2}
+  - {value: "cast(2.5 as decimal)", is: "3"}
+  - {value: "cast(2.345 as decimal(5, 2))", is: "2.35"}
+  - {value: "cast(1000 as decimal(3, 0))", error: 8115}
+  - {value: "cast(16777217 as float)", is: 16777217.0}
+  - {value: "cast(16777217 as float(53))", is: 16777217.0}
+  - {value: "cast(16777217 as real)", is: 16777216.0}
+  - {value: "cast(1 as bit)", is: 1}
+  - {value: "cast(-5 as bit)", is: 1}
+  - {value: "cast('true' as bit)", is: 1}
+  - {value: "cast(1 as bit) + 1", is: 2}
+  - {value: "cast(cast(1 as bit) as varchar(5))", is: "1"}
+  - {value: "convert(int, 'a')", error: 245}
+  - {value: "cast('1.5' as int)", error: 245}
+  - {value: "cast(' 12 ' as int)", is: 12}
+  - {value: "cast('' as int)", is: 0}
+  - {value: "cast('1e3' as float)", is: 1000.0}
+  - {value: "cast('12.345' as decimal(6, 2))", is: "12.35"}
+  - {value: "cast('x' as decimal(6, 2))", error: 8114}
+  - {value: "try_cast('a' as int)", is: null}
+  - {value: "try_cast('99999999999' as int)", is: null}
+  - {value: "try_convert(decimal(4, 1), '12.34')", is: "12.3", babelfish: has its own result types}
+  - {value: "try_cast(300000 as smallint)", is: null}
+  - {value: "cast(0.5 as varchar(10))", is: "0.5"}
+  - {value: "cast(-0.50 as varchar(10))", is: "-0.50"}
+  - {value: "cast(cast(1234567.891 as float) as varchar(30))", is: "1.23457e+006", babelfish: spells numbers differently}
+  - {value: "cast(0.1e0 + 0.2e0 as varchar(30))", is: "0.3"}
+  - {value: "convert(varchar(30), cast(0.1 as float), 2)", is: "1.000000000000000e-001", babelfish: spells numbers differently}
+  - {value: "convert(varchar(30), cast(0.1 as float), 3)", is: "1.0000000000000001e-001", babelfish: spells numbers differently}
+  - {value: "cast(cast(1234.5678 as money) as varchar(20))", is: "1234.57", babelfish: spells numbers differently}
+  - {value: "convert(varchar(20), cast(1234.5678 as money), 1)", is: "1,234.57", babelfish: spells numbers differently}
+  - {value: "convert(varchar(20), cast(1234.5678 as money), 2)", is: "1234.5678", babelfish: spells numbers differently}
+  - {value: "cast(123456 as varchar(3))", is: "*", babelfish: spells numbers differently}
+  - {value: "cast(258 as varbinary(4))", is: "0x00000102"}
+  - {value: "cast(0x0102 as int)", is: 258}
+  # Functions
+  - {value: "abs(-2.50)", is: "2.50"}
+  - {value: "sign(-3)", is: -1}
+  - {value: "ceiling(2.1)", is: "3"}
+  - {value: "floor(cast(-2.1 as float))", is: -3.0}
+  - {value: "round(2.345, 2)", is: "2.350", babelfish: has its own result types}
+  - {value: "round(2.349, 2, 1)", is: "2.340", babelfish: has its own result types}
+  - {value: "round(1250, -2)", is: 1300, babelfish: has its own result types}
+  - {value: "round(cast(2.5 as float), 0)", is: 3.0, babelfish: has its own result types}
+  - {value: "power(2, 10)", is: 1024}
+  - {value: "power(2, -1)", is: 0}
+  - {value: "power(2.0, 0.5)", is: "1.4", babelfish: has its own result types}
+  - {value: "sqrt(16)", is: 4.0}
+  - {value: "sqrt(-1)", error: 3623}
+  - {value: "square(3)", is: 9.0}
+  - {value: "log(8, 2)", is: 3.0}
+  - {value: "log10(1000)", is: 3.0}
+  - {value: "exp(0) + cos(0) + atn2(0, 1)", is: 2.0}
+  - {value: "degrees(pi())", is: 180.0}
+  - {holds: "rand() between 0 and 1", is: true}
+  - {value: "isnumeric('1.5') + isnumeric('x') * 10", is: 1}
+  - {value: "greatest(1, null, 2.5)", is: "2.5"}
+  - {value: "least(3, 1, null)", is: 1}
+  # Choices
+  - {value: "isnull(cast(null as int), 2.7)", is: 2}
+  - {value: "coalesce(cast(null as int), 2.7)", is: "2.7"}
+  - {value: "nullif(1, 1)", is: null}
+  - {value: "1 / nullif(0, 0)", is: null}
+  - {value: "iif(1 > 2, 'a', 'b')", is: b}
+  - {value: "choose(2, 'a', 'b')", is: b}
+  - {value: "case 2 when 1 then 'a' when 2 then 'b' end", is: b}
+  - {value: "case when 1 = 0 then 1.25 else 2 end", is: "2.00", babelfish: has its own result types}
+  - {value: "(select case when i = 0 then 0 else 1 / i end from (values (0)) v (i))", is: 0}
+  - {holds: "1 in (2, null)", is: false}
+  - {holds: "1 not in (2, null)", is: false}
+  - {holds: "2 not between 3 and 4 and not 1 = 2 and 1 != 2 and 1 !> 2", is: true}
+  - {holds: "null is not distinct from null and 1 is distinct from null", is: true, babelfish: no IS DISTINCT FROM}
+  - {holds: "1.0 = 1 and '1' = 1", is: true}
+  # Products with more digits than a decimal holds
+  - {value: "cast(-123456.789 as decimal(38, 18)) * cast(1000.0000005 as decimal(38, 18))", is: "-123456789.061728", babelfish: has its own result types}
+  - {value: "cast(12345678901234567890.5 as decimal(38, 10)) * cast(0.000000001 as decimal(10, 9))", is: "12345678901.23456789", babelfish: has its own result types}
+  # Lists of literals
+  - {sql: "select a, b from (values (1, -2.5), (null, 10), (3000000000, .25)) v (a, b) order by b", rows: [["1", "-2.50"], ["3000000000", "0.25"], [null, "10.00"]], babelfish: has its own result types}
+  - {sql: "select sum(a) from (values ('1'), (2)) v (a)", is: 3}
+  - {sql: "select a from (values ('x)''('), (N'null'), (null), ('\"\\')) v (a) order by len(a)", rows: [[null], ["\"\\"], ["null"], ["x)'("]]}
+  - {sql: "select count(*) from (values (1), (2) /* more */, (3), (1 + 1)) v (a)", is: 4}
+  - {sql: "select * from (values (1), (1, 2)) v (a)", error: 10709}
