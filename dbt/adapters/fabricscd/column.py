@@ -1,6 +1,6 @@
 """Columns and their T-SQL types."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, ClassVar
 
 from dbt.adapters.base.column import Column
@@ -130,12 +130,12 @@ class FabricScdColumn(Column):
             return False
         return other_column.string_size() == MAX or other_column.string_size() > self.string_size()
 
-    def type_expanded_to(self, other: "FabricScdColumn") -> str:
-        """The text type of `other`'s size, which stays Unicode if either column is."""
+    def expanded_to(self, other: "FabricScdColumn") -> "FabricScdColumn":
+        """This text column at `other`'s size. It is Unicode if either column is."""
+        national = self.dtype.startswith("n") or other.dtype.startswith("n")
+        dtype, limit = ("nvarchar", 4000) if national else ("varchar", 8000)
         size = other.string_size()
-        if not (self.dtype.startswith("n") or other.dtype.startswith("n")):
-            return self.string_type(size)
-        return f"nvarchar({size if 0 < size <= 4000 else 'max'})"
+        return replace(self, dtype=dtype, char_size=size if size <= limit else MAX)
 
     def literal(self, value: Any) -> str:
         return f"cast({text_literal(str(value))} as {self.data_type})"

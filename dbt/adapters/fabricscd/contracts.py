@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
-from typing import Any
+from typing import Any, NamedTuple
 
 from dbt_common.contracts.constraints import ConstraintType, ModelLevelConstraint
 from dbt_common.exceptions import CompilationError
@@ -18,6 +18,12 @@ KEYS = {
 }
 _NAME = r'(?:"(?:[^"]|"")*"|\[[^\]]*\]|\w+)'
 _DATABASE = re.compile(rf"^\s*{_NAME}\.(?={_NAME}\.)")
+
+
+class Identity(NamedTuple):
+    sql_name: str
+    generated: bool
+    """Whether the warehouse numbers the rows. If not, the model's own values are inserted."""
 
 
 def column_name(column: Mapping[str, Any]) -> str:
@@ -35,7 +41,29 @@ def constraints_of(model: Mapping[str, Any]) -> list[ModelLevelConstraint]:
     return [ModelLevelConstraint.from_dict(each) for each in (*raw, *model["constraints"])]
 
 
+def identity_of(model: Mapping[str, Any]) -> Identity | None:
+    """The column that has dbt-fabric's `meta: {identity: auto}` or `meta: {identity: insert}`."""
+    marked = [column for column in model["columns"].values() if "identity" in column["meta"]]
+    if not marked:
+        return None
+    column, config = marked[0], model["config"]
+    mode = str(column["meta"]["identity"]).lower()
+    if not (
+        len(marked) == 1
+        and mode in ("auto", "insert")
+        and str(column.get("data_type")).lower() == "bigint"
+        and config["materialized"] == "table"
+        and config["contract"]["enforced"]
+    ):
+        raise CompilationError(
+            f"`meta.identity` on column {column['name']} must be auto or insert, and be set on "
+            "one bigint column of a table model whose contract is enforced."
+        )
+    return Identity(column_name(column), generated=mode == "auto")
+
+
 def column_definitions(model: Mapping[str, Any]) -> Iterable[str]:
+    identity = identity_of(model)
     required = {
         name.strip('"[]')
         for constraint in constraints_of(model)
@@ -43,13 +71,10 @@ def column_definitions(model: Mapping[str, Any]) -> Iterable[str]:
         for name in constraint.columns
     }
     for column in model["columns"].values():
-        if column.get("meta", {}).get("identity"):
-            raise CompilationError(
-                f"Column {column['name']} has `meta.identity`, which is not supported. "
-                "Compute the key in the model, for example with dbt_utils.generate_surrogate_key."
-            )
         kinds = {constraint["type"]: constraint for constraint in column["constraints"]}
         words = [column_name(column), column["data_type"]]
+        if identity and identity.sql_name == words[0]:
+            words.append("identity")
         words += [c["expression"] for c in column["constraints"] if c["type"] == "custom"]
         if ConstraintType.not_null in kinds or column["name"] in required:
             words.append("not null")

@@ -120,6 +120,14 @@ class FabricScdAdapter(SQLAdapter):
         return list(contracts.column_definitions(model))
 
     @available
+    def identity_column(self, model: Mapping[str, Any]) -> contracts.Identity | None:
+        return contracts.identity_of(model)
+
+    @available
+    def contract_column_names(self, model: Mapping[str, Any]) -> list[str]:
+        return [contracts.column_name(column) for column in model["columns"].values()]
+
+    @available
     def render_contract_keys(self, model: Mapping[str, Any]) -> list[str]:
         """Also gives dbt's warnings about constraints that are not supported or not enforced."""
         render = partial(contracts.key_definition, table=model["alias"])

@@ -48,6 +48,12 @@ def lifted(sql):
             "q as (select rank() over (order by abs(a)) r from t)",
         ),
         ("select a from t order by a option (label = 'x');", "q as (select a from t)"),
+        (
+            "select * from (select top 0 * from t) _dbt_limit_subq_t as a "
+            'join (select * from [u v]) "_dbt_et_filter_subq_u v" on 1 = 1',
+            "q as (select * from (select top 0 * from t) as a "
+            'join (select * from [u v]) "u v" on 1 = 1)',
+        ),
         ("select a from t with (nolock)", "q as (select a from t with (nolock))"),
         ("select İİ from t order by 1", "q as (select İİ from t)"),
         (

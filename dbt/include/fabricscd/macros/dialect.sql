@@ -3,22 +3,11 @@
 {% macro fabricscd_table_from_query_sql(relation, sql, cluster_by) -%}
   {%- if adapter.is_fabric() -%}
     {%- set query = scd_query_parts(sql) -%}
-create table {{ relation.render() }}{{ fabricscd_cluster_by_sql(cluster_by) }} as
+create table {{ relation.render() }}{{ scd_cluster_by_sql(cluster_by, adapter.is_fabric()) }} as
 {{ fabricscd_flat_query(query) }}{{ query.option }}
   {%- else -%}
 {{ fabricscd_select_from(sql, 'dbt_model', 'select * into ' ~ relation.render() ~ ' from dbt_model') }}
   {%- endif -%}
-{%- endmacro %}
-
-
-{# Clustering changes no result, so SQL Server goes without. #}
-{% macro fabricscd_cluster_by_sql(cluster_by) -%}
-  {%- if cluster_by | length > 4 -%}
-    {%- do exceptions.raise_compiler_error('`cluster_by` takes at most 4 columns, not ' ~ cluster_by | length ~ '.') -%}
-  {%- endif -%}
-  {%- if cluster_by and adapter.is_fabric() %} with (cluster by (
-    {%- for name in cluster_by %}{{ adapter.quote(scd_unquote_name(name)) }}{{ ', ' if not loop.last }}{% endfor -%}
-  )){% endif -%}
 {%- endmacro %}
 
 

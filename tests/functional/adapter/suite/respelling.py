@@ -6,7 +6,8 @@ RULES = {
     r"('[^']*'|[\w.]+)::(double precision|\w+(?:\([\d, ]+\))?)": r"cast(\1 as \2)",
     r"\btimestamp '([^']+?)(?:-0)?'": r"cast('\1' as datetime2(6))",
     r"\btimestamp without time zone\b": "datetime2(6)",
-    r"(?<=\w )(?<!as )text(?=\s*[,)])|(?<= as )text(?=\))": "varchar(8000)",
+    r"(?<=[\w\" ] )text(?=\s*[,)])": "varchar(8000)",
+    r"\bwhere false\b": "where 1 = 0",
     r"\binformation_schema\.tables\b": "INFORMATION_SCHEMA.TABLES",
     r"\btable_(name|type|schema)\b(?=[\s\S]*\bilike\b|\s+ilike)|(?<=order by )table_name": (
         lambda found: found[0].upper()

@@ -51,7 +51,7 @@ class TestIncremental(test_incremental.BaseIncremental):
 
 
 class TestIncrementalNotSchemaChange(test_incremental.BaseIncrementalNotSchemaChange):
-    RESPELL = {"||": "+"}
+    RESPELL = {"1 || '-' || current_timestamp": "concat(1, '-', {{ current_timestamp() }})"}
 
 
 class TestIncrementalBadStrategy(test_incremental.BaseIncrementalBadStrategy):

@@ -8,6 +8,10 @@ class Types:
         return "varchar"
 
     @pytest.fixture
+    def int_type(self):
+        return "int"
+
+    @pytest.fixture
     def data_types(self):
         """A value, its type in the contract, and part of that type's name in an error."""
         return [

@@ -5,7 +5,7 @@ from dbt.tests.adapter.hooks import test_model_hooks, test_run_hooks
 
 
 class TestPrePostModelHooksOnSeeds(test_model_hooks.BasePrePostModelHooksOnSeeds):
-    pass
+    RESPELL = {"null::{{ dbt.type_int() }}": "cast(null as {{ dbt.type_int() }})"}
 
 
 class TestHooksRefsOnSeeds(test_model_hooks.BaseHooksRefsOnSeeds):

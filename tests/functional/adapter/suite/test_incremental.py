@@ -19,7 +19,11 @@ class TestMicrobatch(test_incremental_microbatch.BaseMicrobatch):
 class TestIncrementalOnSchemaChange(
     test_incremental_on_schema_change.BaseIncrementalOnSchemaChange
 ):
-    pass
+    RESPELL = {
+        "id, field1, field2 FROM source_data LIMIT 3": (
+            "top 3 id, field1, field2 FROM source_data order by id"
+        )
+    }
 
 
 class TestIncrementalPredicates(test_incremental_predicates.BaseIncrementalPredicates):

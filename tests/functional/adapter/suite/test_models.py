@@ -8,6 +8,7 @@ from dbt.tests.adapter.ephemeral import test_ephemeral
 from dbt.tests.adapter.relations import test_changing_relation_type, test_dropping_schema_named
 from dbt.tests.adapter.sample_mode import test_sample_mode
 from dbt.tests.adapter.simple_copy import test_copy_uppercase, test_simple_copy
+from dbt.tests.util import check_relations_equal, read_file, run_dbt
 
 from tests.targets import profile_output
 
@@ -66,15 +67,46 @@ class TestEmptySeedFlag(test_empty.BaseTestEmptySeedFlag):
 
 
 class TestMetadataWithEmptyFlag(test_empty.MetadataWithEmptyFlag):
-    pass
+    RESPELL = {"MY_VALUE": "my_value"}
+
+
+def assert_view_sql(project, name, query):
+    """dbt's classes expect PostgreSQL's statement around the query, letter for letter."""
+    written = read_file("target", "run", "test", "models", f"{name}.sql")
+    query = query.format(database=project.database, schema=project.test_schema)
+    create = f'create view "{project.test_schema}"."{name}" as {query}'.replace("'", "''")
+    assert "".join(f"exec(N'{create}');".split()) in "".join(written.split())
 
 
 class TestEphemeralMulti(test_ephemeral.BaseEphemeralMulti):
-    pass
+    def test_ephemeral_multi(self, project):
+        run_dbt(["seed"])
+        assert len(run_dbt(["run"])) == 3
+        for name in ("dependent", "double_dependent", "super_dependent"):
+            check_relations_equal(project.adapter, ["seed", name])
+        query = """
+            with __dbt__cte__base as (select * from {schema}.seed),
+            __dbt__cte__base_copy as (select * from __dbt__cte__base)
+            -- base_copy just pulls from base. Make sure the listed
+            -- graph of CTEs all share the same dbt_cte__base cte
+            select * from __dbt__cte__base where gender = 'Male'
+            union all
+            select * from __dbt__cte__base_copy where gender = 'Female'
+        """
+        assert_view_sql(project, "double_dependent", query)
 
 
 class TestEphemeralNested(test_ephemeral.BaseEphemeralNested):
-    pass
+    def test_ephemeral_nested(self, project):
+        assert len(run_dbt(["run"])) == 2
+        query = """
+            with __dbt__cte__ephemeral_level_two as (
+              select * from "{database}"."{schema}"."source_table"
+            ),
+            __dbt__cte__ephemeral as (select * from __dbt__cte__ephemeral_level_two)
+            select * from __dbt__cte__ephemeral
+        """
+        assert_view_sql(project, "root_view", query)
 
 
 class TestEphemeralErrorHandling(test_ephemeral.BaseEphemeralErrorHandling):

@@ -67,11 +67,17 @@ class TestEmptySeed(test_seed.BaseTestEmptySeed):
     pass
 
 
+TYPE_TEST = "\n    data_tests:\n    - column_type:\n        type: "
+
+
 class TestSimpleSeedColumnOverride(test_seed_type_override.BaseSimpleSeedColumnOverride):
     RESPELL = {
         "select true": "select 1 as n",
         "type: integer": "type: int",
         "type: boolean": "type: bit",
-        "type: text": "type: varchar(16)",
-        ": text\n": ": varchar(16)\n",
+        **{
+            f"{name}{TYPE_TEST}text": f"{name}{TYPE_TEST}varchar(16)"
+            for name in ("relative", "weekday")
+        },
+        "type: text": "type: varchar(max)",
     }

@@ -48,7 +48,7 @@ from dbt.tests.adapter.utils.data_types import (
 
 
 class TestTypeBigInt(test_type_bigint.BaseTypeBigInt):
-    pass
+    RESPELL = {"select 9223372036854775800": "select cast(9223372036854775800 as bigint)"}
 
 
 class TestTypeBoolean(test_type_boolean.BaseTypeBoolean):
@@ -68,7 +68,9 @@ class TestTypeNumeric(test_type_numeric.BaseTypeNumeric):
 
 
 class TestTypeString(test_type_string.BaseTypeString):
-    pass
+    @pytest.fixture(scope="class")
+    def project_config_update(self):
+        return {"seeds": {"+column_types": {"string_col": "varchar(max)"}}}
 
 
 class TestTypeTimestamp(test_type_timestamp.BaseTypeTimestamp):
@@ -103,7 +105,7 @@ class TestCast(test_cast.BaseCast):
 
 
 class TestCastBoolToText(test_cast_bool_to_text.BaseCastBoolToText):
-    pass
+    RESPELL = {"0=1": "cast(0 as bit)", "1=1": "cast(1 as bit)"}
 
 
 class TestConcat(test_concat.BaseConcat):
@@ -159,7 +161,12 @@ class TestLength(test_length.BaseLength):
 
 
 class TestListagg(test_listagg.BaseListagg):
-    pass
+    RESPELL = {
+        "DISTINCT string_text": "string_text",
+        "'distinct_comma' as version\n    from data": (
+            "'distinct_comma' as version from (select distinct group_col, string_text from data) d"
+        ),
+    }
 
 
 class TestPosition(test_position.BasePosition):

@@ -18,7 +18,7 @@
 
 {# dbt asks for some names in lower case. #}
 {% macro fabricscd_has_name(alias, name) -%}
-  lower({{ alias }}.name) = lower({{ fabricscd_literal(name) }})
+  lower({{ alias }}.name) = lower({{ scd_literal(name) }})
 {%- endmacro %}
 
 
@@ -26,7 +26,7 @@
   {% call statement('catalog', fetch_result=true, auto_begin=false) -%}
     {{ fabricscd_use(database) }}
     select
-      {{ fabricscd_literal(database) }} as table_database,
+      {{ scd_literal(database) }} as table_database,
       s.name as table_schema,
       o.name as table_name,
       case o.type when 'U' then 'BASE TABLE' else 'VIEW' end as table_type,

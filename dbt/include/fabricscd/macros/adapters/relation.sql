@@ -2,13 +2,13 @@
   {% call statement('list_relations_without_caching', fetch_result=true, auto_begin=false) %}
     {{ fabricscd_use(schema_relation.database) }}
     select
-      {{ fabricscd_literal(schema_relation.database or target.database) }} as "database",
+      {{ scd_literal(schema_relation.database or target.database) }} as "database",
       o.name as "name",
-      {{ fabricscd_literal(schema_relation.schema) }} as "schema",
+      {{ scd_literal(schema_relation.schema) }} as "schema",
       case o.type when 'U' then 'table' when 'V' then 'view' else 'function' end as "type"
     from sys.objects as o
     join sys.schemas as s on s.schema_id = o.schema_id
-    where s.name = {{ fabricscd_literal(schema_relation.schema) }}
+    where s.name = {{ scd_literal(schema_relation.schema) }}
       and o.type in ('U', 'V', 'FN', 'IF', 'TF')
   {% endcall %}
   {{ return(load_result('list_relations_without_caching').table) }}
@@ -28,7 +28,7 @@
 
 
 {% macro fabricscd_rename_sql(relation, new_name) -%}
-  exec sp_rename {{ fabricscd_literal(relation.include(database=false).render()) }}, {{ fabricscd_literal(new_name) }}, 'OBJECT';
+  exec sp_rename {{ scd_literal(relation.include(database=false).render()) }}, {{ scd_literal(new_name) }}, 'OBJECT';
 {%- endmacro %}
 
 

@@ -4,8 +4,8 @@
   {%- endset %}
   {% call statement('create_schema', auto_begin=false) %}
     {{ fabricscd_use(relation.database) }}
-    if not exists (select 1 from sys.schemas where name = {{ fabricscd_literal(relation.schema) }})
-      {{ fabricscd_exec(create) }};
+    if not exists (select 1 from sys.schemas where name = {{ scd_literal(relation.schema) }})
+      {{ scd_exec_sql(create) }};
   {% endcall %}
 {% endmacro %}
 
@@ -41,7 +41,7 @@
 {% macro fabricscd__check_schema_exists(information_schema, schema) %}
   {% call statement('check_schema_exists', fetch_result=true, auto_begin=false) %}
     {{ fabricscd_use(information_schema.database) }}
-    select count(*) as found from sys.schemas where name = {{ fabricscd_literal(schema) }}
+    select count(*) as found from sys.schemas where name = {{ scd_literal(schema) }}
   {% endcall %}
   {{ return(load_result('check_schema_exists').table) }}
 {% endmacro %}

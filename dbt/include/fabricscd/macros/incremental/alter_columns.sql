@@ -1,21 +1,24 @@
 {# Makes room for longer text than the table holds. Returns its columns as they are afterwards. #}
 {% macro fabricscd_widen_text_columns(relation, stored, staged) %}
   {% set staged_by_name = dict(zip(staged | map(attribute='name'), staged)) %}
-  {% set statements = [] %}
-  {% for column in stored if column.name in staged_by_name and column.can_expand_to(staged_by_name[column.name]) %}
-    {% do statements.append(fabricscd_widen_column_sql(relation, column, column.type_expanded_to(staged_by_name[column.name]))) %}
+  {% set columns, statements = [], [] %}
+  {% for column in stored %}
+    {% set longer = column.name in staged_by_name and column.can_expand_to(staged_by_name[column.name]) %}
+    {% do columns.append(column.expanded_to(staged_by_name[column.name]) if longer else column) %}
+    {% if longer %}
+      {% do statements.append(fabricscd_widen_column_sql(relation, columns[-1])) %}
+    {% endif %}
   {% endfor %}
-  {% if not statements %}
-    {{ return(stored) }}
+  {% if statements %}
+    {% do fabricscd_alter_table(relation, statements) %}
   {% endif %}
-  {% do fabricscd_alter_table(relation, statements) %}
-  {{ return(adapter.get_columns_in_relation(relation)) }}
+  {{ return(columns) }}
 {% endmacro %}
 
 
 {# ALTER COLUMN resets the nullability and collation that it is not given. #}
-{% macro fabricscd_widen_column_sql(relation, column, data_type) -%}
-  alter table {{ relation.render() }} alter column {{ column.quoted }} {{ data_type }}
+{% macro fabricscd_widen_column_sql(relation, column) -%}
+  alter table {{ relation.render() }} alter column {{ column.quoted }} {{ column.data_type }}
   {%- if column.collation_name and column.collation_name != adapter.default_collation() %} collate {{ column.collation_name }}{% endif %}
   {{- ' null' if column.is_nullable else ' not null' }};
 {%- endmacro %}
@@ -26,11 +29,11 @@
   {% set table, column = relation.render(), adapter.quote(column_name) %}
   {% set copy = adapter.quote('dbt_alter_' ~ local_md5(column_name)[:8]) %}
   {% do fabricscd_alter_table(relation, [
-    'alter table ' ~ table ~ ' add ' ~ copy ~ ' ' ~ new_column_type ~ ' null;',
-    fabricscd_exec('update ' ~ table ~ ' set ' ~ copy ~ ' = ' ~ column) ~ ';',
+    'alter table ' ~ table ~ ' add ' ~ copy ~ ' ' ~ api.Column.translate_type(new_column_type) ~ ' null;',
+    scd_exec_sql('update ' ~ table ~ ' set ' ~ copy ~ ' = ' ~ column) ~ ';',
     'alter table ' ~ table ~ ' drop column ' ~ column ~ ';',
-    'exec sp_rename ' ~ fabricscd_literal(relation.include(database=false).render() ~ '.' ~ copy)
-      ~ ', ' ~ fabricscd_literal(column_name) ~ ", 'COLUMN';",
+    'exec sp_rename ' ~ scd_literal(relation.include(database=false).render() ~ '.' ~ copy)
+      ~ ', ' ~ scd_literal(column_name) ~ ", 'COLUMN';",
   ]) %}
 {% endmacro %}
 

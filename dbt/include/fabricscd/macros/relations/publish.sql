@@ -59,6 +59,10 @@ end catch
 {# What follows the build in every materialization. `replaced` is false if old grants still stand. #}
 {% macro fabricscd_finish(relation, replaced) %}
   {{ run_hooks(post_hooks, inside_transaction=true) }}
+  {% if not replaced %}
+    {# Old grants are read from the catalog, which is not done inside a transaction. #}
+    {% do adapter.commit() %}
+  {% endif %}
   {% do apply_grants(relation, config.get('grants'), should_revoke=not replaced) %}
   {% do persist_docs(relation, model) %}
   {% do adapter.commit() %}

@@ -6,21 +6,34 @@
 
 {# A temporary table is an ordinary one here, without the model's clustering and constraints. #}
 {% macro fabricscd_create_table_sql(relation, sql, temporary=false) -%}
-  {%- set cluster_by = [] if temporary else fabricscd_as_list(config.get('cluster_by')) -%}
+  {%- set cluster_by = [] if temporary else scd_as_list(config.get('cluster_by')) -%}
+  {%- set identity = none if temporary else adapter.identity_column(model) -%}
   {%- if fabricscd_has_contract() -%}
     {%- do get_assert_columns_equivalent(sql) -%}
   {%- endif -%}
   {%- if fabricscd_has_contract() and not temporary -%}
-    {%- set names = adapter.dispatch('get_column_names', 'dbt')() -%}
 create table {{ relation.render() }} (
   {{ adapter.render_contract_columns(model) | join(',\n  ') }}
-){{ fabricscd_cluster_by_sql(cluster_by) }};
-{{ fabricscd_select_from(
-  sql, 'dbt_model', 'insert into ' ~ relation.render() ~ ' (' ~ names ~ ')\nselect ' ~ names ~ ' from dbt_model'
-) }};
+){{ scd_cluster_by_sql(cluster_by, adapter.is_fabric()) }};
+{{ fabricscd_fill_contracted_table_sql(relation, sql, identity) }}
   {%- else -%}
 {{ fabricscd_table_from_query_sql(relation, sql, cluster_by) }}
 ;
+  {%- endif -%}
+{%- endmacro %}
+
+
+{% macro fabricscd_fill_contracted_table_sql(relation, sql, identity) -%}
+  {%- set table, explicit = relation.render(), identity and not identity.generated -%}
+  {%- set generated = identity.sql_name if identity and identity.generated else none -%}
+  {%- set names = adapter.contract_column_names(model) | reject('eq', generated) | join(', ') -%}
+  {%- if explicit -%}
+set identity_insert {{ table }} on;
+{% endif -%}
+{{ fabricscd_select_from(sql, 'dbt_model', 'insert into ' ~ table ~ ' (' ~ names ~ ')\nselect ' ~ names ~ ' from dbt_model') }};
+  {%- if explicit %}
+set identity_insert {{ table }} off;
+dbcc checkident ({{ scd_literal(table) }}, reseed);
   {%- endif -%}
 {%- endmacro %}
 

@@ -12,5 +12,5 @@
   {%- endif -%}
   {%- set query = scd_query_parts(sql) -%}
   {%- do scd_refuse_time_travel(query.option) -%}
-  {{ fabricscd_exec('create view ' ~ relation.include(database=false).render() ~ ' as\n' ~ fabricscd_flat_query(query)) }};
+  {{ scd_exec_sql('create view ' ~ relation.include(database=false).render() ~ ' as\n' ~ fabricscd_flat_query(query)) }};
 {%- endmacro %}

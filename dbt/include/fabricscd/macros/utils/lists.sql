@@ -31,6 +31,9 @@
 
 {# Unless its input is of a max type, STRING_AGG fails past 8,000 bytes. #}
 {% macro fabricscd__listagg(measure, delimiter_text, order_by_clause, limit_num) -%}
+  {%- if modules.re.match('(?i)\\s*distinct\\b', measure) -%}
+    {%- do exceptions.raise_compiler_error('T-SQL cannot list distinct values. Select them in a subquery, and call listagg on that.') -%}
+  {%- endif -%}
   {%- set list -%}
     string_agg(cast({{ measure }} as {{ fabricscd_any_text_type() }}), {{ fabricscd_mark() if limit_num else delimiter_text }})
     {%- if order_by_clause %} within group ({{ order_by_clause }}){% endif -%}

@@ -29,7 +29,7 @@
   {% set mask = scd.scd_mask_sql(sql) %}
   {% set spans = scd.scd_scan_query(sql, mask) %}
   {% set ctes = spans | selectattr('role', 'eq', 'cte') | list %}
-  {% set spans = spans + scd.scd_rename_ctes(sql, mask, ctes, reserved) %}
+  {% set spans = spans + scd.scd_rename_ctes(sql, mask, ctes, reserved) + scd.scd_mend_subquery_aliases(sql, mask) %}
   {% set texts = scd.scd_cut_spans(sql, spans) %}
   {{ return({
     'ctes': texts.get('cte', []),

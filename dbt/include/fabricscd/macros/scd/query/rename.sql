@@ -65,22 +65,18 @@
   {% set scd = context.get('fabricscd', dbt) %}
   {% set re = modules.re %}
   {% set name = scd.scd_name_pattern() %}
-  {% set clause = 'where|group|having|order|union|except|intersect|option|for' %}
   {% set tokens = [
     '(?P<comparison>' ~ scd.scd_keyword_pattern('distinct\\s+from') ~ ')',
     '(?P<select>' ~ scd.scd_keyword_pattern('select') ~ ')',
     '(?P<from>' ~ scd.scd_keyword_pattern('from') ~ ')',
     '(?P<next_table>,|' ~ scd.scd_keyword_pattern('join|apply') ~ ')',
-    '(?P<clause>' ~ scd.scd_keyword_pattern(clause ~ '|values') ~ ')',
+    '(?P<clause>' ~ scd.scd_keyword_pattern(scd.scd_clause_words() ~ '|values') ~ ')',
     '(?P<open>\\()', '(?P<close>\\))',
   ] | join('|') %}
   {% set table = re.compile(
     '\\s*(?!' ~ scd.scd_keyword_pattern('select|with|values') ~ ')(' ~ name ~ ')(?![\\w@#$]|\\s*[.(])'
   ) %}
-  {% set alias = re.compile(
-    '\\s*(?!' ~ scd.scd_keyword_pattern(clause ~ '|on|join|inner|left|right|full|cross|outer|with|pivot|unpivot')
-    ~ '|window\\s+\\w+\\s+as\\b)' ~ name
-  ) %}
+  {% set alias = re.compile(scd.scd_alias_pattern()) %}
   {% set joined_tables = re.compile('\\s*\\((?!\\s*' ~ scd.scd_keyword_pattern('select|with|values') ~ ')') %}
 
   {% set references = [] %}

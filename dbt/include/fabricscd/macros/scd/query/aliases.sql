@@ -1,0 +1,34 @@
+{#
+  Under --empty, --sample and microbatch, dbt turns a table into a subquery with an alias of its own.
+  Returns spans that remove that alias where the user's follows, and else make it the table's name.
+#}
+{% macro scd_mend_subquery_aliases(sql, mask) %}
+  {% if '_subq_' not in sql %}
+    {{ return([]) }}
+  {% endif %}
+  {% set scd, re = context.get('fabricscd', dbt), modules.re %}
+  {% set alias = re.compile(scd.scd_alias_pattern()) %}
+  {% set spans = [] %}
+  {% for found in re.finditer('\\) (_dbt_[\\w@#$]+|"_*")', mask) %}
+    {% set generated = re.match('(?s)_dbt_(?:limit|et_filter)_subq_(.+)', scd.scd_unquote_name(sql[found.start(1):found.end()])) %}
+    {% if generated %}
+      {% set text = '' if alias.match(mask, found.end()) else '"' ~ generated.group(1).replace('"', '""') ~ '"' %}
+      {% do spans.append({'role': 'drop', 'start': found.start(1), 'end': found.end(), 'text': text}) %}
+    {% endif %}
+  {% endfor %}
+  {{ return(spans) }}
+{% endmacro %}
+
+
+{# What gives a table an alias, when it follows the table in masked SQL. #}
+{% macro scd_alias_pattern() %}
+  {% set scd = context.get('fabricscd', dbt) %}
+  {% set keywords = scd.scd_clause_words() ~ '|on|join|inner|left|right|full|cross|outer|with|pivot|unpivot' %}
+  {{ return('\\s*(?!' ~ scd.scd_keyword_pattern(keywords) ~ '|window\\s+\\w+\\s+as\\b)' ~ scd.scd_name_pattern()) }}
+{% endmacro %}
+
+
+{# The keywords that end a FROM clause. #}
+{% macro scd_clause_words() %}
+  {{ return('where|group|having|order|union|except|intersect|option|for') }}
+{% endmacro %}

@@ -1,0 +1,149 @@
+"""A model that fails leaves what was there, and one that succeeds touches nothing else."""
+
+import pytest
+from dbt.tests.util import run_dbt
+
+from tests.functional.adapter.support import relations, rows, write
+
+FAILING_HOOK = "select 1 / (count(*) - count(*)) as n from {{ this }}"
+
+
+def model(sql, **config):
+    return f"{{{{ config(**{config}) }}}}\n{sql}"
+
+
+def build(project, name, sql, passes=True, **config):
+    write(project, {f"models/{name}.sql": model(sql, **config)})
+    (result,) = run_dbt(["run", "-s", name], expect_pass=passes)
+    return result
+
+
+class TestFailures:
+    @pytest.mark.parametrize("materialized", ["table", "incremental"])
+    def test_a_failing_query_undoes_its_pre_hook(self, project, materialized):
+        name = f"query_{materialized}"
+        build(project, name, "select 1 as id", materialized=materialized)
+        result = build(
+            project,
+            name,
+            "select 1 / (count(*) - count(*)) as id from {{ this }}",
+            passes=False,
+            materialized=materialized,
+            pre_hook="delete from {{ this }}",
+        )
+        assert "zero" in result.message
+        assert rows(project, name) == [(1,)]
+        assert f"{name}__dbt_tmp" not in relations(project)
+
+    @pytest.mark.parametrize("materialized", ["view", "table", "incremental"])
+    def test_a_failing_post_hook_undoes_the_model(self, project, materialized):
+        name, config = f"hook_{materialized}", {"materialized": materialized}
+        build(project, name, "select 1 as id", **config)
+        build(project, name, "select 2 as id", passes=False, post_hook=FAILING_HOOK, **config)
+        assert rows(project, name) == [(1,)]
+        build(project, name, "select 3 as id", **config)
+        assert (3,) in rows(project, name)
+        assert f"{name}__dbt_tmp" not in relations(project)
+
+    def test_a_failing_insert_undoes_the_delete(self, project):
+        config = {"materialized": "incremental", "incremental_strategy": "delete+insert"}
+        build(project, "pairs", "select 1 as id, 1 as n", unique_key="id", **config)
+        build(project, "pairs", "select 1 as id, 'x' as n", False, unique_key="id", **config)
+        assert rows(project, "pairs") == [(1, 1)]
+
+    def test_a_materialized_view_is_refused(self, project):
+        result = build(project, "mv", "select 1 as id", False, materialized="materialized_view")
+        assert "no materialized views" in result.message
+
+    def test_a_python_model_is_refused(self, project):
+        write(project, {"models/py.py": "def model(dbt, session):\n    return session.table('t')"})
+        (result,) = run_dbt(["run", "-s", "py"], expect_pass=False)
+        assert "only supports languages ['sql']" in result.message
+
+
+@pytest.mark.not_on_babelfish("a view pins what it reads there")
+class TestOtherPeoplesViews:
+    def test_they_outlive_every_change_of_the_model(self, project):
+        build(project, "ours", "select 0 as id", materialized="view")
+        project.run_sql("create view {schema}.theirs as select id from {schema}.ours")
+        for number, materialized in enumerate(["view", "table", "table", "view"], 1):
+            build(project, "ours", f"select {number} as id", materialized=materialized)
+            assert rows(project, "theirs") == [(number,)]
+
+
+class TestNames:
+    @pytest.mark.parametrize("materialized", ["view", "table", "incremental"])
+    def test_any_name_stays_a_name(self, project, materialized):
+        alias = f"it's a 50% {materialized}; 表"
+        sql = """select 1 as "key; --", 'a''b' as "o'clock" """
+        for _ in range(2):
+            config = {"materialized": materialized, "alias": alias, "unique_key": '"key; --"'}
+            build(project, materialized, sql, **config)
+        assert rows(project, alias) == [(1, "a'b")]
+
+    def test_a_name_that_is_too_long_is_refused(self, project):
+        result = build(project, "long", "select 1 as id", False, alias="n" * 129)
+        assert "longer than 128 characters" in result.message
+
+
+class TestIncrements:
+    CONFIG = {"materialized": "incremental", "unique_key": "id"}
+    FIRST = "select 1 as id, 'a' as v union all select 2, 'b'"
+
+    def test_longer_text_widens_its_column(self, project):
+        build(project, "longer", self.FIRST, **self.CONFIG)
+        build(
+            project,
+            "longer",
+            "select 2 as id, cast('a long text' as varchar(40)) as v",
+            **self.CONFIG,
+        )
+        assert rows(project, "longer") == [(1, "a"), (2, "a long text")]
+
+    @pytest.mark.parametrize(
+        ("name", "setting", "expected"),
+        [
+            ("unmatched", {"delete_not_matched_by_source": True}, [(2, "x"), (3, "c")]),
+            ("flagged", {"delete_condition": "DBT_INTERNAL_SOURCE.v = 'x'"}, [(1, "a"), (3, "c")]),
+        ],
+    )
+    def test_a_merge_can_delete(self, project, name, setting, expected):
+        build(project, name, self.FIRST, **self.CONFIG)
+        second = "select 2 as id, 'x' as v union all select 3, 'c'"
+        build(project, name, second, **self.CONFIG, **setting)
+        assert rows(project, name) == expected
+
+    def test_two_rows_for_one_key_are_refused(self, project):
+        build(project, "twins", self.FIRST, **self.CONFIG)
+        twins = "select 2 as id, 'x' as v union all select 2, 'y'"
+        build(project, "twins", twins, passes=False, **self.CONFIG)
+        assert rows(project, "twins") == [(1, "a"), (2, "b")]
+
+
+class TestClustering:
+    def test_the_table_is_clustered_on_fabric_alone(self, project, sent):
+        build(project, "clustered", "select 1 as id", materialized="table", cluster_by="id")
+        assert rows(project, "clustered") == [(1,)]
+        assert ('cluster by ("id")' in "".join(sent)) == project.adapter.is_fabric()
+
+
+class TestRoundTrips:
+    @pytest.fixture(scope="class")
+    def seeds(self):
+        return {"a_seed.csv": "id\n1\n"}
+
+    @pytest.fixture(scope="class")
+    def models(self):
+        return {
+            f"a_{kind}.sql": model("select 1 as id", materialized=kind, unique_key="id")
+            for kind in ("view", "table", "incremental")
+        }
+
+    def test_the_budget(self, project, sent):
+        run_dbt(["build"])
+        sent.clear()
+        run_dbt(["build"])
+        budget = {"a_view": 1, "a_table": 1, "a_incremental": 3, "a_seed": 2}
+        assert {name: sum(name in sql for sql in sent) for name in budget} == budget
+        # What remains describes the server, and lists its schemas and relations.
+        assert len(sent) <= sum(budget.values()) + 4
