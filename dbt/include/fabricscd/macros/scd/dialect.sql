@@ -1,0 +1,132 @@
+{# Every spelling that differs between Fabric Warehouse, SQL Server and Babelfish. #}
+
+{# A new table from `select <columns> from <rest>`. `ctes` is a list without the word WITH. #}
+{% macro scd_create_table_sql(site, table, ctes, columns, rest, cluster_by=[]) -%}
+  {%- set scd = context.get('fabricscd', dbt) -%}
+  {%- if site.fabric -%}
+create table {{ table }}
+    {{- ' with (distribution = round_robin)' if table[0] == '#' else scd.scd_cluster_by_sql(cluster_by, true) }} as
+{% endif -%}
+{{ 'with ' ~ ctes ~ '\n' if ctes }}select {{ columns }}
+{{ 'into ' ~ table ~ '\n' if not site.fabric }}from {{ rest }};
+{%- endmacro %}
+
+
+{# Clustering changes no result, so SQL Server goes without. #}
+{% macro scd_cluster_by_sql(names, is_fabric) %}
+  {% set scd = context.get('fabricscd', dbt) %}
+  {% if names | length > 4 %}
+    {% do scd.scd_refuse('`cluster_by` takes at most 4 columns, not ' ~ names | length ~ '.') %}
+  {% endif %}
+  {% set quoted = [] %}
+  {% for name in names %}
+    {% do quoted.append(scd.scd_quote(scd.scd_unquote_name(name))) %}
+  {% endfor %}
+  {{ return(' with (cluster by (' ~ quoted | join(', ') ~ '))' if quoted and is_fabric else '') }}
+{% endmacro %}
+
+
+{% macro scd_copy_table_sql(site, copy, table) -%}
+  {%- if site.fabric -%}
+create table {{ copy }} as clone of {{ table }};
+  {%- else -%}
+select * into {{ copy }} from {{ table }};
+  {%- endif -%}
+{%- endmacro %}
+
+
+{# On Fabric two writers of one table conflict at commit. Elsewhere the second must wait. #}
+{% macro scd_lock_sql(site, table) -%}
+  {%- if not site.fabric -%}
+declare @scd__lock int;
+exec @scd__lock = sp_getapplock
+    @Resource = 'fabricscd {{ local_md5(table | lower) }}', @LockMode = 'Exclusive', @LockOwner = 'Transaction';
+if @scd__lock < 0 {{ context.get('fabricscd', dbt).scd_throw_overtaken_sql() }}
+  {%- endif -%}
+{%- endmacro %}
+
+
+{# Only MERGE conflicts on Fabric when it merely inserts. Elsewhere the lock does that job. #}
+{% macro scd_apply_sql(plan, source) %}
+  {% set scd = context.get('fabricscd', dbt) %}
+  {{ return((scd.scd_merge_sql if plan.site.fabric else scd.scd_update_and_insert_sql)(plan, source)) }}
+{% endmacro %}
+
+
+{# A column's type in ALTER TABLE. Babelfish takes neither NULL nor COLLATE there. #}
+{% macro scd_column_type_sql(site, type) %}
+  {% set collate = type.collation and (site.fabric or type.collation != site.collation) %}
+  {{ return(type.sql ~ (' collate ' ~ type.collation if collate else '') ~ (' null' if site.fabric else '')) }}
+{% endmacro %}
+
+
+{#
+  A batch that returns the columns of `select <columns> from <rest>`, without running it.
+  Babelfish describes neither a query with CTEs nor lengths, so there an empty table stands in.
+#}
+{% macro scd_describe_sql(site, header, ctes, columns, rest) -%}
+  {%- set scd = context.get('fabricscd', dbt) -%}
+  {%- if site.babelfish -%}
+    {%- set table = scd.scd_quote('scd__shape_' ~ local_md5(invocation_id ~ site.now ~ ctes)) -%}
+{{ header }}begin transaction;
+with {{ ctes }}
+select top 0 {{ columns }} into {{ table }} from {{ rest }};
+select {{ scd.scd_catalog_columns_sql() }}
+from sys.columns as c where c.object_id = object_id({{ scd.scd_literal(table) }}) order by c.column_id;
+drop table {{ table }};
+commit transaction;
+  {%- else -%}
+    {%- set query = header ~ 'with ' ~ ctes ~ '\nselect ' ~ columns ~ ' from ' ~ rest -%}
+    {#- The argument must be one literal, so a space breaks each line continuation. -#}
+exec sp_describe_first_result_set @tsql = {{ scd.scd_literal(modules.re.sub('(?<=\\\\)(?=[\r\n])', ' ', query)) }};
+  {%- endif -%}
+{%- endmacro %}
+
+
+{# The type in which a value of `type` is stored. #}
+{% macro scd_storable_type(site, type) %}
+  {% set scd = context.get('fabricscd', dbt) %}
+  {% set name = type.name %}
+  {% set type = {
+    'text': ['varchar', -1], 'ntext': ['nvarchar', -1], 'xml': ['nvarchar', -1], 'json': ['nvarchar', -1],
+    'image': ['varbinary', -1], 'timestamp': ['varbinary', 8], 'rowversion': ['varbinary', 8],
+  }.get(name, [name, type.size]) + [type.scale, type.collation] %}
+  {% set name, size, scale, collation = type %}
+
+  {% if site.babelfish and name == 'decimal' and scale == 38 %}
+    {# Babelfish reports this for any decimal whose size it did not work out. #}
+    {% set type = [name, 38, 10] %}
+  {% elif site.fabric and name in ('nchar', 'nvarchar') %}
+    {# One UTF-16 unit takes up to three bytes of UTF-8. #}
+    {% set type = ['varchar', size * 3 if 0 < size * 3 <= 8000 else -1, none, collation] %}
+  {% elif site.fabric and (name in ('datetime', 'smalldatetime', 'datetimeoffset') or scale == 7 and name == 'datetime2') %}
+    {% set type = ['datetime2', none, 6] %}
+  {% elif site.fabric and name == 'time' %}
+    {% set type = [name, none, [scale, 6] | min] %}
+  {% elif site.fabric %}
+    {% set stand_in = {'tinyint': 'smallint', 'money': 'decimal', 'smallmoney': 'decimal', 'binary': 'varbinary'} %}
+    {% set type = [stand_in.get(name, name)] + type[1:] %}
+  {% endif %}
+  {{ return(scd.scd_type(*type)) }}
+{% endmacro %}
+
+
+{# The code page of a collation, where its name tells; else the name. #}
+{% macro scd_code_page(collation) %}
+  {% set name = (collation or '') | lower %}
+  {{ return('utf8' if name.endswith('utf8') else '1252' if modules.re.search('^latin1_general|_cp1_', name) else name) }}
+{% endmacro %}
+
+
+{# Text that `=` compares code by code. A code page that has no known binary collation goes through Unicode. #}
+{% macro scd_binary_text_sql(value, type) %}
+  {% set code_page = context.get('fabricscd', dbt).scd_code_page(type.collation) %}
+  {% if '_bin2' in (type.collation or '') | lower %}
+    {{ return(value) }}
+  {% elif code_page == 'utf8' %}
+    {{ return(value ~ ' collate Latin1_General_100_BIN2_UTF8') }}
+  {% elif code_page == '1252' or type.name[0] == 'n' %}
+    {{ return(value ~ ' collate Latin1_General_100_BIN2') }}
+  {% endif %}
+  {{ return('cast(' ~ value ~ ' as nvarchar(max)) collate Latin1_General_100_BIN2') }}
+{% endmacro %}

@@ -1,0 +1,47 @@
+{# Users' names and text on their way into SQL and messages. #}
+
+{% macro scd_quote(name) %}
+  {{ return('"' ~ name.replace('"', '""') ~ '"') }}
+{% endmacro %}
+
+
+{% macro scd_literal(text) %}
+  {{ return("N'" ~ (text | string).replace("'", "''") ~ "'") }}
+{% endmacro %}
+
+
+{#
+  Runs `sql` as a batch of its own. A literal loses a backslash that ends a line, together with
+  the line break, so the text is split there.
+#}
+{% macro scd_exec_sql(sql) %}
+  {% set scd = context.get('fabricscd', dbt) %}
+  {{ return('exec(' ~ modules.re.sub('(?<=\\\\)(?=[\r\n])', "' + N'", scd.scd_literal(sql)) ~ ')') }}
+{% endmacro %}
+
+
+{# A user's SQL expression, safe to embed even if it ends in a line comment. #}
+{% macro scd_enclose(expression) %}
+  {{ return('(' ~ expression | trim ~ ('\n)' if '--' in expression else ')')) }}
+{% endmacro %}
+
+
+{# A config that takes one name or several. #}
+{% macro scd_as_list(value) %}
+  {{ return([] if not value else [value] if value is string else value | list) }}
+{% endmacro %}
+
+
+{# "1 key", "2,000 keys". #}
+{% macro scd_count(number, noun) %}
+  {{ return('{:,} {}{}'.format(number, noun, '' if number == 1 else 's')) }}
+{% endmacro %}
+
+
+{# Stops the node. Older adapters would leave the hooks' transaction open, so it is undone first. #}
+{% macro scd_refuse(message) %}
+  {% if execute and adapter.type() != 'fabricscd' %}
+    {% do run_query('if @@trancount > 0 rollback transaction;') %}
+  {% endif %}
+  {% do exceptions.raise_compiler_error(message) %}
+{% endmacro %}

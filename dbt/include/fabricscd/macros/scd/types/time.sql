@@ -1,0 +1,85 @@
+{# SQL for the times of a history: UTC, datetime2(6), with further digits cut off. #}
+
+{% macro scd_time_sql(text) %}
+  {{ return("cast(" ~ ("'" ~ text ~ "'" if text else 'null') ~ " as datetime2(6))") }}
+{% endmacro %}
+
+
+{# A time as a user gives it: an SQL expression, or a date that YAML or Jinja left without quotes. #}
+{% macro scd_given_time_sql(value) %}
+  {% set text = value | string | trim %}
+  {% set is_bare = modules.re.fullmatch('\\d{4}-\\d\\d-\\d\\d([T ][\\d:.]+ ?(Z|[+-]\\d\\d:\\d\\d)?)?', text) %}
+  {{ return("'" ~ text ~ "'" if is_bare else context.get('fabricscd', dbt).scd_enclose(text)) }}
+{% endmacro %}
+
+
+{# A cast would round. #}
+{% macro scd_cut_digits_sql(value, digits) %}
+  {{ return('dateadd(nanosecond, -(datepart(nanosecond, ' ~ value ~ ') % ' ~ 10 ** (9 - digits) ~ '), ' ~ value ~ ')') }}
+{% endmacro %}
+
+
+{# A value of any date or time type, or ISO text, as an instant. Other text gives NULL, or fails if `strict`. #}
+{% macro scd_instant_sql(value, type, strict=false) %}
+  {% set scd = context.get('fabricscd', dbt) %}
+  {% if type.sql == 'datetime2(6)' %}
+    {{ return(value) }}
+  {% elif type.family == 'text' %}
+    {% set value = scd.scd_parse_time_sql(value, strict) %}
+  {% elif type.scale == 7 %}
+    {% set value = scd.scd_cut_digits_sql(value, 6) %}
+  {% endif %}
+  {% if type.family == 'text' or type.name == 'datetimeoffset' %}
+    {% set value = 'switchoffset(' ~ value ~ ", '+00:00')" %}
+  {% endif %}
+  {{ return('cast(' ~ value ~ ' as datetime2(6))') }}
+{% endmacro %}
+
+
+{# Only text that starts with the year is read, since 01/02/2026 depends on the session's language. #}
+{% macro scd_parse_time_sql(value, strict) %}
+  {% set text, digit = 'ltrim(rtrim(' ~ value ~ '))', '[0-9]' %}
+  {% set six_digits = 'case when substring(' ~ text ~ ", 20, 8) like '." ~ digit * 7 ~ "' then stuff(" ~ text
+    ~ ", 27, patindex('%[^0-9]%', substring(" ~ text ~ ", 27, 40) + 'Z') - 1, '') else " ~ text ~ ' end' %}
+  {% if strict %}
+    {{ return('cast(' ~ six_digits ~ ' as datetimeoffset)') }}
+  {% endif %}
+  {{ return(
+    'case when ' ~ text ~ " like '" ~ digit * 4 ~ '-' ~ digit * 2 ~ '-' ~ digit * 2 ~ "%' or " ~ text ~ " like '" ~ digit * 8
+    ~ "'\n            then try_cast(" ~ six_digits ~ ' as datetimeoffset) end'
+  ) }}
+{% endmacro %}
+
+
+{# `updated_at` as an instant, after `updated_at_timezone` and `updated_at_precision`. NULL stays NULL. #}
+{% macro scd_updated_at_sql(plan) %}
+  {% set scd = context.get('fabricscd', dbt) %}
+  {% set raw, type, zone = plan.time.sql, plan.time.type, plan.settings.updated_at_timezone %}
+  {% set value = scd.scd_instant_sql(raw, type) %}
+  {% if zone %}
+    {% set zoned = 'cast(' ~ value ~ ' at time zone ' ~ scd.scd_literal(zone) ~ " at time zone 'UTC' as datetime2(6))" %}
+    {% set has_offset = 'rtrim(' ~ raw ~ ") like '%:%Z' or " ~ raw ~ " like '%:%+%' or " ~ raw ~ " like '%:%-%'" %}
+    {% set value = 'case when ' ~ has_offset ~ ' then ' ~ value ~ ' else ' ~ zoned ~ ' end' if type.family == 'text' else zoned %}
+  {% endif %}
+  {{ return(scd.scd_to_precision_sql(plan, value)) }}
+{% endmacro %}
+
+
+{% macro scd_to_precision_sql(plan, value) %}
+  {% set digits = plan.settings.updated_at_precision %}
+  {{ return(value if digits in (none, 6) else context.get('fabricscd', dbt).scd_cut_digits_sql(value, digits)) }}
+{% endmacro %}
+
+
+{# An instant as a number of ticks, for running sums and maxima, and back. #}
+{% macro scd_ticks_sql(value) %}
+  {{ return("datediff_big(microsecond, cast('2000-01-01' as datetime2(6)), " ~ value ~ ')') }}
+{% endmacro %}
+
+
+{% macro scd_from_ticks_sql(ticks) %}
+  {{ return(
+    'dateadd(microsecond, cast(' ~ ticks ~ ' % 1000000 as int), dateadd(second, cast(' ~ ticks ~ ' / 1000000 % 86400 as int), '
+    ~ 'dateadd(day, cast(' ~ ticks ~ " / 1000000 / 86400 as int), cast('2000-01-01' as datetime2(6)))))"
+  ) }}
+{% endmacro %}

@@ -1,0 +1,83 @@
+{# SQL that converts, spells and compares values of a known type. #}
+
+{% macro scd_convert_sql(value, old, new) %}
+  {% set scd = context.get('fabricscd', dbt) %}
+  {% if old.id == new.id %}
+    {{ return(value) }}
+  {% elif new.sql == 'datetime2(6)' and old.family == 'moment' %}
+    {{ return(scd.scd_instant_sql(value, old)) }}
+  {% elif old.family in ('moment', 'time') and old.scale == 7 and new.scale == 6 %}
+    {% set value = scd.scd_cut_digits_sql(value, 6) %}
+  {% elif new.family == 'text' and old.family == 'exact' %}
+    {% set value = scd.scd_as_text_sql(value, old) %}
+  {% endif %}
+  {% set value = 'cast(' ~ value ~ ' as ' ~ new.sql ~ ')' %}
+  {{ return(value ~ ' collate ' ~ new.collation if old.collation and new.collation != old.collation else value) }}
+{% endmacro %}
+
+
+{# Text that differs whenever the values do. A plain cast drops digits of floats, money and datetime. #}
+{% macro scd_as_text_sql(value, type) %}
+  {% if type.family == 'text' %}
+    {{ return(value) }}
+  {% elif type.family == 'binary' %}
+    {{ return('convert(varchar(max), cast(' ~ value ~ ' as varbinary(max)), 2)') }}
+  {% elif type.family == 'float' %}
+    {{ return('convert(varchar(30), cast(' ~ value ~ ' as float), 3)') }}
+  {% endif %}
+  {% set exact = {
+    'money': 'decimal(19,4)', 'smallmoney': 'decimal(19,4)', 'datetime': 'datetime2(6)', 'smalldatetime': 'datetime2(6)',
+  }.get(type.name) %}
+  {{ return('cast(' ~ ('cast(' ~ value ~ ' as ' ~ exact ~ ')' if exact else value) ~ ' as varchar(41))') }}
+{% endmacro %}
+
+
+{# True if two values are exactly alike or both NULL. `=` ignores padding, offsets and maybe case. #}
+{% macro scd_same_sql(left, right, type) %}
+  {% set scd = context.get('fabricscd', dbt) %}
+  {% set tests = [(scd.scd_binary_text_sql(left, type) if type.family == 'text' else left) ~ ' = ' ~ right] %}
+  {% if type.name in ('varchar', 'nvarchar', 'varbinary') %}
+    {% do tests.append('datalength(' ~ left ~ ') = datalength(' ~ right ~ ')') %}
+  {% elif type.name == 'datetimeoffset' %}
+    {% do tests.append('datepart(tzoffset, ' ~ left ~ ') = datepart(tzoffset, ' ~ right ~ ')') %}
+  {% endif %}
+  {{ return('(' ~ tests | join(' and ') ~ ' or ' ~ left ~ ' is null and ' ~ right ~ ' is null)') }}
+{% endmacro %}
+
+
+{#
+  True if two key parts are equal or both NULL, as equalities that a hash join can use.
+  The second one keeps NULL apart from the filler that the first puts in its place.
+#}
+{% macro scd_matches_sql(left, right, type) %}
+  {% set filler = 'cast(' ~ {
+    'text': "''", 'binary': '0x00', 'moment': "'2000-01-01'", 'time': "'00:00:00'",
+    'uuid': "'00000000-0000-0000-0000-000000000000'",
+  }.get(type.family, '0') ~ ' as ' ~ type.sql ~ ')' %}
+  {{ return(
+    'coalesce(' ~ left ~ ', ' ~ filler ~ ') = coalesce(' ~ right ~ ', ' ~ filler ~ ')\n        and '
+    ~ 'case when ' ~ left ~ ' is null then 1 else 0 end = case when ' ~ right ~ ' is null then 1 else 0 end'
+  ) }}
+{% endmacro %}
+
+
+{# `scd_same_sql` for all `columns` of two aliases. #}
+{% macro scd_all_same_sql(columns, left, right) %}
+  {% set tests = [] %}
+  {% for column in columns %}
+    {% do tests.append(column.same.format(left ~ '.' ~ column.alias, right ~ '.' ~ column.alias)) %}
+  {% endfor %}
+  {{ return(tests | join('\n                and ') or '1 = 1') }}
+{% endmacro %}
+
+
+{# `scd_matches_sql` for all `parts` of two aliases. With `left` from the source, a part that cannot be NULL needs only `=`. #}
+{% macro scd_all_match_sql(parts, left, right, left_is_source=false) %}
+  {% set scd = context.get('fabricscd', dbt) %}
+  {% set tests = [] %}
+  {% for part in parts %}
+    {% set a, b = left ~ '.' ~ part.alias, right ~ '.' ~ part.alias %}
+    {% do tests.append(a ~ ' = ' ~ b if left_is_source and not part.nullable else scd.scd_matches_sql(a, b, part.type)) %}
+  {% endfor %}
+  {{ return(tests | join('\n        and ')) }}
+{% endmacro %}
