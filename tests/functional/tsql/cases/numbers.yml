@@ -117,6 +117,6 @@ cases:
   # Lists of literals
   - {sql: "select a, b from (values (1, -2.5), (null, 10), (3000000000, .25)) v (a, b) order by b", rows: [["1", "-2.50"], ["3000000000", "0.25"], [null, "10.00"]], babelfish: has its own result types}
   - {sql: "select sum(a) from (values ('1'), (2)) v (a)", is: 3}
-  - {sql: "select a from (values ('x)''('), (N'null'), (null), ('\"\\')) v (a) order by len(a)", rows: [[null], ["\"\\"], ["null"], ["x)'("]]}
+  - {sql: "select a from (values ('x)''(,'), (N'null'), (null), ('\"\\')) v (a) order by len(a)", rows: [[null], ["\"\\"], ["null"], ["x)'(,"]]}
   - {sql: "select count(*) from (values (1), (2) /* more */, (3), (1 + 1)) v (a)", is: 4}
   - {sql: "select * from (values (1), (1, 2)) v (a)", error: 10709}

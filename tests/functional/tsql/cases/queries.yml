@@ -74,6 +74,10 @@ cases:
   - {sql: "select sum(value) from generate_series(1, 4)", is: 10, babelfish: no GENERATE_SERIES}
   # Subqueries and common table expressions
   - {sql: "with a as (select id from $s.t), b (i) as (select id + 1 from a) select max(i) from b", is: 4}
+  - {sql: "with a as (select 1 as i), b as (with c as (select i + 1 as i from a) select i from c) select i from b", is: 2, fabric: nested CTEs}
+  - {sql: "with b as (with c as (select 1 as i) select i from c) select i from c", error: 208, fabric: nested CTEs}
+  - {sql: "with b as (with c as (select 1 as i) select i from c) insert into $s.t (id) select i from b", refused: nested common table expression}
+  - {sql: "create view $s.w as with b as (with c as (select 1 as i) select i from c) select i from b", refused: nested common table expression}
   - {sql: "select id from $s.t where id in (select id from $s.u)", rows: [[1]]}
   - {sql: "select id from $s.t where id not in (select id from $s.u)", rows: []}
   - {sql: "select id from $s.t where id >= all (select id from $s.t)", rows: [[3]]}

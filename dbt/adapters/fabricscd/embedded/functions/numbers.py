@@ -28,7 +28,7 @@ def _float(value: Value) -> str:
 
 def _typed(sql: str, result: SqlType) -> Value:
     # Adding zero turns a float's -0 into 0.
-    return Value(f"({sql} + 0)" if result == FLOAT else f"CAST({sql} AS {result.duckdb})", result)
+    return Value(f"CAST({sql}{' + 0' * (result == FLOAT)} AS {result.duckdb})", result)
 
 
 def of_one_float(name: str, value: Value) -> Value:
@@ -61,7 +61,7 @@ def round_(value: Value, length: Value, truncate: Value | None = None) -> Value:
     value = _number(value)
     if truncate and not isinstance(truncate.constant, int):
         raise unsupported("a third argument of ROUND that is not an integer constant")
-    if value.type.scale and length.constant is None:
+    if value.type.scale and not isinstance(length.constant, int):
         raise unsupported("ROUND of a decimal to a length that is not a constant")
     name = "trunc" if truncate and truncate.constant else "round"
     return _typed(f"{name}({value.sql}, {coerce(length, INT).sql})", value.type)

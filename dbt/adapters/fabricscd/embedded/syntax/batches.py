@@ -275,7 +275,11 @@ class BatchParser(DefinitionParser):
         }
         if self.word == "WITH":
             self.fail()
-        statement = rules[self.take().upper()](ctes) if self.word in rules else self._query(ctes)
+        if (word := self.word) in rules:
+            self._advance()
+            statement = rules[word](self.flat(ctes, word))
+        else:
+            statement = self._query(ctes)
         self._refuse_output()
         self.options()
         if isinstance(statement, st.Merge) and not self.at(";"):

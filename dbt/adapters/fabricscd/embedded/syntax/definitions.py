@@ -94,7 +94,7 @@ class DefinitionParser(QueryParser):
         if self.accept("WITH"):
             raise unsupported(f"a view WITH {self.word}")
         self.expect("AS")
-        body = st.Select(self.ctes(), self.query())
+        body = st.Select(self.flat(self.ctes(), "a view"), self.query())
         return st.CreateView(name, mode, columns, body, self.sql)
 
     def _table(self) -> st.Statement:

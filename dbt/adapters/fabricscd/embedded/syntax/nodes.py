@@ -45,7 +45,7 @@ class NamedTable(exp.Expression):
 class DerivedTable(exp.Expression):
     """A query, VALUES or table function in a FROM clause, or a common table expression."""
 
-    arg_types = {"this": True, "label": True, "columns": False}
+    arg_types = {"this": True, "label": True, "columns": False, "ctes": False}
 
 
 class JoinedTables(exp.Expression):

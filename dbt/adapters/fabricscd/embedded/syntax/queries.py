@@ -24,7 +24,7 @@ class QueryParser(ExpressionParser):
             raise Error(
                 156,
                 "Incorrect syntax near the keyword 'with'. A common table expression cannot be "
-                "nested in another, in a derived table or in a subquery.",
+                "nested in a derived table or in a subquery.",
             )
         outer, self.saw_aggregate = self.saw_aggregate, False
         this = self._intersection()
@@ -43,7 +43,15 @@ class QueryParser(ExpressionParser):
         label = self.identifier()
         columns = self.listed(self.identifier) if self.at("(") else None
         self.expect("AS")
-        return nodes.DerivedTable(this=self.wrapped(self.query), label=label, columns=columns)
+        ctes, query = self.wrapped(lambda: (self.ctes(), self.query()))
+        return nodes.DerivedTable(this=query, label=label, columns=columns, ctes=ctes)
+
+    @staticmethod
+    def flat(ctes: list[exp.Expr], statement: str) -> list[exp.Expr]:
+        """Fabric lets one common table expression hold others only in a query."""
+        if any(cte.args["ctes"] for cte in ctes):
+            raise not_on_fabric(f"A nested common table expression in {statement}")
+        return ctes
 
     def _intersection(self) -> exp.Expr:
         this = self._query_term()

@@ -46,15 +46,16 @@ class TableTranslation(Translation):
         super().__init__(environment)
         self.reads_catalog = self.reads_distributed = False
 
-    def with_ctes(self, ctes: Sequence[exp.Expr]) -> Scope:
-        """The outermost scope of a statement or view."""
-        scope = Scope(self)
+    def with_ctes(self, ctes: Sequence[exp.Expr], outer: Scope | None = None) -> Scope:
+        """The outermost scope of a statement, a view or a common table expression."""
+        scope, labels = Scope(self, dict(outer.ctes) if outer else {}), set()
         for cte in ctes:
             label = cte.args["label"]
-            if label in scope.ctes:
+            if label in labels:
                 raise Error(239, f"Duplicate common table expression name '{label}' was specified.")
+            labels.add(label)
             scope.ctes[label] = None
-            relation = self.query(cte.this, scope)
+            relation = self.query(cte.this, self.with_ctes(cte.args["ctes"], scope))
             alias = self.alias()
             self.ctes.append(f"{alias} AS ({relation.sql})")
             columns = named_columns(relation.columns, cte.args["columns"], label)
