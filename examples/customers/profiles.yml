@@ -1,0 +1,8 @@
+customers:
+  target: local
+  outputs:
+    local:
+      type: fabricscd
+      path: warehouse.duckdb
+      database: wh
+      schema: dbo
