@@ -46,8 +46,7 @@
   {% elif not (modules.re.fullmatch(pattern, text) if pattern else value is string and text) %}
     {% do scd.scd_refuse('`' ~ name ~ '` must be ' ~ (expected or 'text') ~ ', not `' ~ text ~ '`.') %}
   {% elif name == 'first_valid_from' %}
-    {% set text = modules.re.sub("'|Z|\\+00:00", '', text).replace('T', ' ')[:26] %}
-    {{ return(text ~ '0000-00-00 00:00:00.000000'[text | length:]) }}
+    {{ return(scd.scd_time_text(modules.re.sub("'|Z|\\+00:00", '', text).replace('T', ' '))) }}
   {% endif %}
   {{ return(text | int if name == 'updated_at_precision' else text | float if name == 'max_delete_ratio' else text) }}
 {% endmacro %}

@@ -5,9 +5,15 @@
 {% endmacro %}
 
 
+{# The server's text for a datetime2, with exactly six digits, so that texts sort as times do. #}
+{% macro scd_time_text(text) %}
+  {{ return(text[:26] ~ '0000-00-00 00:00:00.000000'[text | length:] if text else none) }}
+{% endmacro %}
+
+
 {# A time as a user gives it: an SQL expression, or a date that YAML or Jinja left without quotes. #}
 {% macro scd_given_time_sql(value) %}
-  {% set text = value | string | trim %}
+  {% set text = modules.re.sub('(:\\d\\d\\.\\d{6})\\d+', '\\1', value | string | trim) %}
   {% set is_bare = modules.re.fullmatch('\\d{4}-\\d\\d-\\d\\d([T ][\\d:.]+ ?(Z|[+-]\\d\\d:\\d\\d)?)?', text) %}
   {{ return("'" ~ text ~ "'" if is_bare else context.get('fabricscd', dbt).scd_enclose(text)) }}
 {% endmacro %}

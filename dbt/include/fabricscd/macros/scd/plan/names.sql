@@ -1,0 +1,55 @@
+{# The one of `columns` that a bare or quoted name means. None if there is none, as for an expression. #}
+{% macro scd_find_column(name, columns) %}
+  {% set scd = context.get('fabricscd', dbt) %}
+  {% set spellings = [name, name | trim, scd.scd_unquote_name(name | trim)] %}
+  {% for spelling in spellings %}
+    {% for column in columns | selectattr('name', 'eq', spelling) %}
+      {{ return(column) }}
+    {% endfor %}
+  {% endfor %}
+  {% set folded, alike = spellings | map('lower') | list, [] %}
+  {% for column in columns if column.name | lower in folded %}
+    {% do alike.append(column) %}
+  {% endfor %}
+  {% if alike | length > 1 %}
+    {% do scd.scd_refuse('`' ~ name ~ '` could mean ' ~ alike | map(attribute='quoted') | join(' or ') ~ '. Spell it exactly.') %}
+  {% endif %}
+  {{ return(alike[0] if alike else none) }}
+{% endmacro %}
+
+
+{# The columns that a setting lists, each once. #}
+{% macro scd_listed_columns(setting, names, columns) %}
+  {% set scd = context.get('fabricscd', dbt) %}
+  {% set found = {} %}
+  {% for name in names %}
+    {% set column = scd.scd_find_column(name | string, columns) or scd.scd_refuse_unknown_column(setting, name, columns) %}
+    {% do found.update({column.name: column}) %}
+  {% endfor %}
+  {{ return(found.values() | list) }}
+{% endmacro %}
+
+
+{# A column, or none for an expression. Text that can only be a name must name a column. #}
+{% macro scd_column_or_expression(setting, text, columns) %}
+  {% set scd = context.get('fabricscd', dbt) %}
+  {% set column = scd.scd_find_column(text, columns) %}
+  {% if column %}
+    {{ return(column) }}
+  {% endif %}
+  {% set mask, name = scd.scd_mask_sql(text) | trim, scd.scd_name_pattern() %}
+  {% if modules.re.fullmatch(name ~ '(\\s*,\\s*' ~ name ~ ')+', mask) %}
+    {% do scd.scd_refuse('`' ~ setting ~ '` holds several names in one text: `' ~ text ~ '`. Write them as a list: [' ~ text ~ '].') %}
+  {% elif modules.re.fullmatch(name ~ '( ' ~ name ~ ')?', mask) and mask != 'current_timestamp' %}
+    {% do scd.scd_refuse_unknown_column(setting, text, columns) %}
+  {% endif %}
+  {{ return(none) }}
+{% endmacro %}
+
+
+{% macro scd_refuse_unknown_column(setting, name, columns) %}
+  {% do context.get('fabricscd', dbt).scd_refuse(
+    '`' ~ setting ~ '` names `' ~ name ~ '`, but the query has no such column. Select it, or name one of: '
+    ~ columns[:40] | map(attribute='name') | join(', ') ~ (', ...' if columns | length > 40 else '.')
+  ) %}
+{% endmacro %}

@@ -1,0 +1,42 @@
+{# `dbt_scd_id` for the key `parts`, each {sql, type}, and a start of type datetime2(6). #}
+{% macro scd_id_sql(parts, start) %}
+  {% set scd = context.get('fabricscd', dbt) %}
+  {% set parts = parts + [{'sql': start, 'type': scd.scd_type('datetime2', none, 6)}] %}
+  {% set override = scd.scd_override('snapshot_hash_arguments') %}
+  {% if not override %}
+    {{ return(scd.scd_hash_sql(parts)) }}
+  {% endif %}
+  {% set texts = [] %}
+  {% for part in parts %}
+    {% do texts.append(scd.scd_as_text_sql(part.sql, part.type)) %}
+  {% endfor %}
+  {{ return(override(texts) | trim) }}
+{% endmacro %}
+
+
+{#
+  32 hex characters that differ whenever the values do. Values of any length carry that length,
+  so that neither a bar in one nor an empty one can pass for something else.
+#}
+{% macro scd_hash_sql(parts) %}
+  {% set scd = context.get('fabricscd', dbt) %}
+  {% if parts | length > 32 %}
+    {% set hashes = [] %}
+    {% for group in parts | batch(32) %}
+      {% do hashes.append({'sql': scd.scd_hash_sql(group), 'type': scd.scd_type('varchar', 32)}) %}
+    {% endfor %}
+    {{ return(scd.scd_md5_sql(hashes | map(attribute='sql') | join('\n        + '))) }}
+  {% endif %}
+  {% set pieces = [] %}
+  {% for part in parts %}
+    {% set text = 'coalesce(' ~ scd.scd_as_text_sql(part.sql, part.type) ~ ", '')" %}
+    {% set length = "coalesce(cast(datalength(" ~ part.sql ~ ") as varchar(max)), '') + ':' + " %}
+    {% do pieces.append(length ~ text if part.type.family in ('text', 'binary') else text) %}
+  {% endfor %}
+  {{ return(scd.scd_md5_sql(pieces | join(" + '|'\n        + "))) }}
+{% endmacro %}
+
+
+{% macro scd_md5_sql(text) -%}
+convert(varchar(32), hashbytes('MD5', {{ text }}), 2)
+{%- endmacro %}
