@@ -27,3 +27,26 @@ def profile_output(target, folder):
         "password": setting("PASSWORD"),
         "trust_cert": setting("TRUST_CERT", "false") == "true",
     }
+
+
+def dbt_fabric_output(output):
+    """The same warehouse as a profile output for Microsoft's dbt-fabric.
+
+    That adapter has no SQL login, so one goes by the name of an Entra password, and the caller
+    takes the name out of the connection string. An embedded warehouse gets a made-up login.
+    """
+    shared = ("database", "user", "password", "trust_cert", "authentication", "threads")
+    converted = {
+        "type": "fabric",
+        "driver": "ODBC Driver 18 for SQL Server",
+        "host": output.get("server", "embedded.invalid"),
+        "lock_timeout": 0,
+        **{key: output[key] for key in shared if key in output},
+    }
+    if "port" in output:
+        converted["host"] += f",{output['port']}"
+    if "path" in output:
+        converted.update(user="nobody", password="nothing")
+    if "password" in converted:
+        converted["authentication"] = "ActiveDirectoryPassword"
+    return converted
