@@ -71,22 +71,14 @@ class Handle:
             self._pool.give_back(self._session)
             self._session = None
 
-    @property
-    def pristine(self) -> bool:
-        """Whether the session may serve the next node."""
-        return self._session is None or self._session.pristine
-
-    def mark_pristine(self) -> None:
-        """For a caller that knows its batches to have left nothing in the session."""
-        if self._session is not None:
-            self._session.pristine = True
-
     def _read(
         self, sql: str, bindings: Sequence[Any] | None, limit: int | None, batch: Batch
     ) -> Result:
         """Run a query, and again after a transient error unless it relies on the session."""
         relies_on_session = (
-            batch.names_a_temp_table or self._may_hold_users_transaction or not self.pristine
+            batch.names_a_temp_table
+            or self._may_hold_users_transaction
+            or (self._session is not None and not self._session.pristine)
         )
         retries = 0 if relies_on_session else self._pool.credentials.retries
         wants_transaction = self._wants_transaction

@@ -1,6 +1,6 @@
 """The adapter class: what dbt and the macros call."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import partial
 from multiprocessing.context import SpawnContext
@@ -18,6 +18,7 @@ from dbt.adapters.fabricscd.column import FabricScdColumn
 from dbt.adapters.fabricscd.connections import FabricScdConnectionManager
 from dbt.adapters.fabricscd.relation import FabricScdRelation
 from dbt.adapters.fabricscd.seeds import Seed
+from dbt.adapters.fabricscd.snapshots import SnapshotSupport
 from dbt.adapters.fabricscd.tsql import quote, text_literal
 
 if TYPE_CHECKING:
@@ -31,7 +32,7 @@ class FabricScdConfig(AdapterConfig):
     cluster_by: str | list[str] | None = None
 
 
-class FabricScdAdapter(SQLAdapter):
+class FabricScdAdapter(SnapshotSupport, SQLAdapter):
     ConnectionManager = FabricScdConnectionManager
     Relation = FabricScdRelation
     Column = FabricScdColumn
@@ -63,12 +64,6 @@ class FabricScdAdapter(SQLAdapter):
     @available
     def default_collation(self) -> str:
         return self.connections.pool.server.collation
-
-    @available
-    def run_with_retries(self, attempt: Callable[..., Any], repeatable: bool) -> Any:
-        from dbt.adapters.fabricscd import retry
-
-        return retry.run_with_retries(self, attempt, repeatable)
 
     def set_relations_cache(self, *args: Any, **kwargs: Any) -> None:
         # dbt calls this once per command, after parsing and before the first node.
