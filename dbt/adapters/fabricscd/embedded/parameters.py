@@ -62,5 +62,7 @@ def _moment(given: dt.datetime) -> Value:
     if (offset := given.utcoffset()) is None:
         return Value(f"TIMESTAMP '{given}'", SqlType("datetime2", 0, 6), False)
     result, minutes = SqlType("datetimeoffset", 0, 6), offset // dt.timedelta(minutes=1)
-    sql = temporal.from_ticks(str(temporal.python_ticks(given)), result, f"({minutes})")
+    sql = temporal.from_ticks(
+        str(temporal.python_ticks(given)), result, f"CAST({minutes} AS BIGINT)"
+    )
     return Value(sql, result, False)

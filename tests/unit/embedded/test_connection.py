@@ -1,0 +1,80 @@
+"""The part of pyodbc's interface that dbt adapters rely on."""
+
+import datetime as dt
+from concurrent.futures import ThreadPoolExecutor, wait
+from decimal import Decimal
+
+import pytest
+
+from dbt.adapters.fabricscd.embedded import Error
+
+ENDLESS = {
+    "query": "select max(a.value ^ b.value) from generate_series(1, 9000000) a, "
+    "generate_series(1, 9000000) b",
+    "loop": "declare @i int = 0; while 1 = 1 set @i = 1 - @i",
+    "caught": "while 1 = 1 begin try update t set id = 2 end try begin catch end catch",
+}
+
+
+@pytest.fixture
+def client(connect):
+    client = connect()
+    client("select 1 as id into t")
+    return client
+
+
+@pytest.mark.parametrize("sql", ENDLESS.values(), ids=ENDLESS)
+def test_cancel_stops_a_batch_and_the_connection_goes_on(client, sql):
+    client("begin transaction; delete from t")
+    with ThreadPoolExecutor() as pool:
+        running = pool.submit(client, sql)
+        # A cancel that comes before the batch does nothing, as with a driver.
+        while wait([running], timeout=0.05).not_done:
+            client.connection.cursor().cancel()
+    with pytest.raises(Error) as raised:
+        running.result()
+    assert raised.value.args[0] == "HY008"
+    assert client("if @@trancount > 0 rollback; select id from t") == [(1,)]
+
+
+def test_closing_stops_a_batch_and_rolls_back(client, connect):
+    other = connect()
+    with ThreadPoolExecutor() as pool:
+        sql = f"select 1 as id into started; begin transaction; delete t; {ENDLESS['query']}"
+        running = pool.submit(client, sql)
+        while other("select object_id('started')") == [(None,)]:
+            assert not running.done()
+        client.close()
+    with pytest.raises(Error, match="canceled"):
+        running.result()
+    with pytest.raises(Error, match="closed"):
+        client("select 1")
+    assert other("update t set id += 1; select id from t") == [(2,)]
+
+
+def test_results_come_in_order_and_an_error_after_them(client):
+    cursor = client.connection.execute("update t set id = 2; select id from t; select 1 / 0")
+    assert (cursor.description, cursor.rowcount) == (None, 1)
+    assert cursor.nextset()
+    assert (cursor.description[0][:2], cursor.fetchall()) == (("id", int), [(2,)])
+    with pytest.raises(Error) as raised:
+        cursor.nextset()
+    assert raised.value.args == ("22012", "Divide by zero error encountered. (8134)")
+
+
+def test_parameters_come_back_unchanged(client):
+    given = (
+        *(None, True, -(2**63), 0.1, Decimal("-1.50"), "it's ? \0 😀\\\n", b"\0\xff"),
+        *(dt.date.min, dt.time(1, 2, 3, 4), dt.datetime.max),
+        dt.datetime(2024, 1, 2, tzinfo=dt.timezone(dt.timedelta(minutes=-330))),
+    )
+    assert repr(client(f"select {', '.join('?' * len(given))}", given)) == repr([given])
+
+
+@pytest.mark.parametrize(
+    ("markers", "given", "words"),
+    [(2, [1], "2 parameter markers"), (2100, [1] * 2100, "too many"), (1, [float("nan")], "nan")],
+)
+def test_parameters_that_a_server_refuses(client, markers, given, words):
+    with pytest.raises(Error, match=words):
+        client(f"select {', '.join('?' * markers)}", given)

@@ -1,0 +1,86 @@
+"""The warehouse file: what it keeps, who may open it, and which files are refused."""
+
+import subprocess
+import sys
+
+import duckdb
+import pytest
+
+from dbt.adapters.fabricscd.embedded import Error
+from dbt.adapters.fabricscd.embedded.store import FORMAT_VERSION
+
+HOLD_OPEN = "import duckdb, sys; held = duckdb.connect(sys.argv[1]); print(flush=True); input()"
+DIE_IN_A_TRANSACTION = """
+import os, sys
+from dbt.adapters.fabricscd import embedded
+connection = embedded.connect(sys.argv[1], "wh")
+connection.execute("select 1 as id into t; begin transaction; delete t; select 2 as id into u")
+os._exit(0)
+"""
+
+
+def test_everything_survives_reopening(connect):
+    client = connect()
+    client("create schema [é s]")
+    client("create table [é s].t (i bigint identity, v varchar(2) not null)")
+    client("insert into [é s].t values ('a')")
+    client("create view v as select * from [é s].t")
+    client.close()
+    client = connect()
+    client("insert into [é s].t values ('b'); select 1 as id into later")
+    assert client("select count(distinct i), max(v) from v") == [(2, "b")]
+    assert client("select count(distinct object_id) from sys.objects") == [(3,)]
+    with pytest.raises(Error, match="truncated"):
+        client("insert into [é s].t values ('abc')")
+
+
+def test_a_killed_process_leaves_only_what_it_committed(connect, path):
+    subprocess.run([sys.executable, "-c", DIE_IN_A_TRANSACTION, path], check=True)
+    assert connect()("select id, object_id('u') from t") == [(1, None)]
+
+
+def test_file_that_another_process_holds(connect, path):
+    connect().close()
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+    with subprocess.Popen([sys.executable, "-c", HOLD_OPEN, path], **pipes) as holder:
+        # It could open the file, so the last connection's end gave that up.
+        assert holder.stdout.readline()
+        with pytest.raises(Error, match="another process has it open") as raised:
+            connect()
+        holder.communicate(b"\n")
+    assert str(path) in raised.value.text
+    assert connect()("select 1") == [(1,)]
+
+
+def test_two_spellings_of_a_path_share_one_warehouse(connect, path):
+    connect()("select 1 as id into t")
+    assert connect(path.parent / ".." / path.parent.name / path.name)("select id from t") == [(1,)]
+
+
+def test_newer_format_is_refused(connect, path):
+    connect().close()
+    with duckdb.connect(path) as raw:
+        raw.execute("UPDATE fabricscd_format SET version = version + 1")
+    with pytest.raises(Error, match=f"format version {FORMAT_VERSION + 1}.*Upgrade dbt-fabricscd"):
+        connect()
+
+
+def test_someone_elses_duckdb_file_is_refused_and_left_alone(connect, path):
+    with duckdb.connect(path) as raw:
+        raw.execute("CREATE TABLE theirs (id INTEGER)")
+    with pytest.raises(Error, match="did not create"):
+        connect()
+    with duckdb.connect(path) as raw:
+        assert raw.execute("SHOW TABLES").fetchall() == [("theirs",)]
+
+
+def test_file_of_another_kind_is_refused(connect, tmp_path):
+    file = tmp_path / "customers.csv"
+    file.write_text("id,name\n1,Ada\n")
+    with pytest.raises(Error, match="not a DuckDB file"):
+        connect(file)
+
+
+def test_missing_folder_is_named(connect, tmp_path):
+    with pytest.raises(Error, match=r"Cannot open the warehouse file .*absent"):
+        connect(tmp_path / "absent" / "warehouse.duckdb")
