@@ -2,7 +2,7 @@
    own. This start-of-run hook stops a command that would write snapshots without the engine.
    It raises while it is rendered, because dbt carries on after a hook whose SQL fails. #}
 {% macro scd_require_opt_in() %}
-  {% set scd = context.get('fabricscd', dbt) %}
+  {% set scd = fabricscd | default(dbt) %}
   {% if execute and flags.WHICH in ['snapshot', 'build']
         and target.type != 'fabricscd'
         and var('fabricscd_require_opt_in', true) not in [false, 'false'] %}
@@ -27,7 +27,8 @@
 {# Only the project's materialization for this very adapter outranks the adapter's own. #}
 {% macro scd_opted_in() %}
   {% set own = context.get(project_name, {}).get('materialization_snapshot_' ~ target.type) %}
-  {{ return(own is not none and 'scd_snapshot' in own.macro.macro_sql) }}
+  {# dbt 2 does not show a macro's text. #}
+  {{ return(own is not none and (own.macro is undefined or 'scd_snapshot' in own.macro.macro_sql)) }}
 {% endmacro %}
 
 
