@@ -33,7 +33,9 @@ select * from scd__changes
   {% if full_name in context.get(project_name, {}) %}
     {{ return(context[project_name][full_name]) }}
   {% elif adapter.type() == 'fabricscd' %}
-    {% set found = adapter.dispatch(name, 'dbt') %}
+    {# dbt's parser accepts only a literal name in a direct call. #}
+    {% set dispatch = adapter.dispatch %}
+    {% set found = dispatch(name, 'dbt') %}
     {{ return(found if found.macro.name == full_name and found.macro.package_name != 'dbt_fabricscd' else none) }}
   {% endif %}
   {{ return(none) }}

@@ -29,14 +29,14 @@
 {# Numbers may come as text, from `env_var` for one. #}
 {% macro scd_read_setting(name, value) %}
   {% set scd = context.get('fabricscd', dbt) %}
-  {% set text = value | string | trim %}
+  {% set text, is_time = value | string | trim, name in ('first_valid_from', 'scd_former_sentinel') %}
   {% set pattern, expected = {
     'updated_at_precision': ['[0-6]', 'a whole number from 0 to 6'],
     'max_delete_ratio': ['0?\\.\\d+|0|1(\\.0*)?|\\d(\\.\\d+)?e-\\d+', 'a number from 0 to 1'],
     'on_duplicate_key': ['error|latest|versions', 'error, latest or versions'],
     'updated_at_timezone': ['[\\w .()+-]+', 'the name of a Windows time zone, such as Eastern Standard Time'],
-    'first_valid_from': ["'?\\d{4}-\\d\\d-\\d\\d([T ]\\d\\d:\\d\\d(:\\d\\d(\\.\\d+)?)?(Z|\\+00:00)?)?'?", 'a date or a UTC time, such as 1900-01-01'],
-  }.get(name, [none, none]) %}
+    'time': ["'?\\d{4}-\\d\\d-\\d\\d([T ]\\d\\d:\\d\\d(:\\d\\d(\\.\\d+)?)?(Z|\\+00:00)?)?'?", 'a date or a UTC time, such as 1900-01-01'],
+  }.get('time' if is_time else name, [none, none]) %}
 
   {% if name in ('check_except', 'overwrite', 'delete_scope') %}
     {% if value is mapping or value is not iterable or scd.scd_as_list(value) | reject('string') | list %}
@@ -45,7 +45,7 @@
     {{ return(scd.scd_as_list(value)) }}
   {% elif not (modules.re.fullmatch(pattern, text) if pattern else value is string and text) %}
     {% do scd.scd_refuse('`' ~ name ~ '` must be ' ~ (expected or 'text') ~ ', not `' ~ text ~ '`.') %}
-  {% elif name == 'first_valid_from' %}
+  {% elif is_time %}
     {{ return(scd.scd_time_text(modules.re.sub("'|Z|\\+00:00", '', text).replace('T', ' '))) }}
   {% endif %}
   {{ return(text | int if name == 'updated_at_precision' else text | float if name == 'max_delete_ratio' else text) }}

@@ -2,3 +2,13 @@
 {% macro scd_fetch(sql) %}
   {{ return(adapter.execute(sql, auto_begin=false, fetch=true)[1].rows) }}
 {% endmacro %}
+
+
+{# Sends a batch that writes. `run.joined` says that it shares its transaction with hooks or grants. #}
+{% macro scd_send_write(run, sql) %}
+  {% do write(sql) %}
+  {% set rows = adapter.execute(sql, auto_begin=run.joined, fetch=true)[1].rows %}
+  {% do run.update({'begun': run.joined}) %}
+  {# Some drivers keep quiet about an error that follows a result, so each such batch ends in a row. #}
+  {{ return(rows[0] if rows else context.get('fabricscd', dbt).scd_refuse('The warehouse did not confirm the write. Run the snapshot again.')) }}
+{% endmacro %}

@@ -1,0 +1,10 @@
+{# If the package is installed too, all of the engine comes from it. #}
+{% materialization snapshot, adapter='fabricscd' %}
+  {{ return(context.get('fabricscd', dbt).scd_snapshot()) }}
+{% endmaterialization %}
+
+
+{# For custom strategies, which ask for a condition that always holds. #}
+{% macro fabricscd__get_true_sql() %}
+  {{ return('1 = 1') }}
+{% endmacro %}

@@ -1,0 +1,92 @@
+{#
+  Everything that the SQL builders need: the spec, with its names resolved to columns.
+  Keys and times that are expressions still lack their types: see `scd_with_expression_types`.
+#}
+{% macro scd_plan(spec, site, described) %}
+  {% set scd = context.get('fabricscd', dbt) %}
+  {% set settings, columns = spec.settings, scd.scd_plan_columns(spec, site, described) %}
+  {% set plan = dict(
+    spec, site=site, columns=columns, meta=scd.scd_plan_meta_columns(spec, site),
+    key=scd.scd_plan_key(spec, site, columns), time=scd.scd_plan_time(spec, columns),
+    extract=none, scope=[], overwritten=[], clock=scd.scd_time_sql(site.clock),
+    replays=settings.extract_time or settings.on_duplicate_key == 'versions',
+    deletes_missing=spec.hard_deletes != 'ignore' and not settings.deleted_when,
+    stage='#scd_' ~ local_md5(spec.table)[:12],
+  ) %}
+  {% for setting, field in [('delete_scope', 'scope'), ('overwrite', 'overwritten'), ('extract_time', 'extract')] if settings[setting] %}
+    {% set listed = scd.scd_listed_columns(setting, scd.scd_as_list(settings[setting]), columns) %}
+    {% do plan.update({field: listed[0] if field == 'extract' else listed}) %}
+  {% endfor %}
+  {% do plan.update({'checked': scd.scd_plan_checked(plan) if spec.strategy == 'check' else []}) %}
+  {% set kept = (columns + plan.meta.values() | list) | selectattr('stored') | map(attribute='stored.name') | list %}
+  {% do plan.update({'dropped': site.columns | rejectattr('name', 'in', kept) | list}) %}
+  {{ return(plan) }}
+{% endmacro %}
+
+
+{# Each part is a column, or an expression with an alias of its own. #}
+{% macro scd_plan_key(spec, site, columns) %}
+  {% set scd = context.get('fabricscd', dbt) %}
+  {% set parts = {} %}
+  {% for text in spec.unique_key | map('string') %}
+    {% set column = scd.scd_column_or_expression('unique_key', text, columns) %}
+    {% if column and site.exists and not column.stored %}
+      {% do scd.scd_refuse(
+        'The key column `' ~ column.name ~ '` is not in ' ~ spec.label ~ ', so no stored version could be matched. '
+        ~ 'Add it to the table and fill it in, or start a new snapshot.'
+      ) %}
+    {% endif %}
+    {% set part = column or {'name': text, 'expression': scd.scd_enclose(text), 'alias': 'scd__key_' ~ loop.index} %}
+    {% do parts.update({part.name: part}) %}
+  {% endfor %}
+  {{ return(parts.values() | list or scd.scd_refuse('A snapshot needs a `unique_key`.')) }}
+{% endmacro %}
+
+
+{# `expression` is `updated_at` over the query's columns. Queries select it as `sql`. #}
+{% macro scd_plan_time(spec, columns) %}
+  {% set scd = context.get('fabricscd', dbt) %}
+  {% if not spec.updated_at %}
+    {{ return(none) }}
+  {% endif %}
+  {% set column = scd.scd_column_or_expression('updated_at', spec.updated_at, columns) %}
+  {{ return({
+    'sql': 'scd__given', 'column': column, 'type': column and column.source_type,
+    'expression': column.quoted if column else scd.scd_enclose(spec.updated_at),
+  }) }}
+{% endmacro %}
+
+
+{# The columns whose change makes a version. Equal keys can differ only if they are text. #}
+{% macro scd_plan_checked(plan) %}
+  {% set scd = context.get('fabricscd', dbt) %}
+  {% if plan.check_cols != 'all' %}
+    {% set listed = scd.scd_listed_columns('check_cols', scd.scd_as_list(plan.check_cols), plan.columns) %}
+    {{ return(listed or scd.scd_refuse('`check_cols` must be `all` or a list of columns.')) }}
+  {% endif %}
+  {% set left_out = scd.scd_listed_columns('check_except', plan.settings.check_except, plan.columns)
+    + plan.overwritten + [plan.extract] | select | list
+    + plan.key | selectattr('type') | selectattr('type.family', 'in', ('exact', 'uuid')) | list %}
+  {{ return(plan.columns | rejectattr('name', 'in', left_out | map(attribute='name') | list) | list) }}
+{% endmacro %}
+
+
+{# `described` holds the key's expressions, then that of `updated_at`. #}
+{% macro scd_with_expression_types(plan, described) %}
+  {% for part in plan.key | selectattr('expression') %}
+    {% do part.update({'type': described[loop.index0].type, 'nullable': described[loop.index0].nullable}) %}
+  {% endfor %}
+  {% if plan.time and not plan.time.column %}
+    {% do plan.time.update({'type': described[-1].type}) %}
+  {% endif %}
+{% endmacro %}
+
+
+{# Whether the history's `dbt_updated_at` may have rounded what the source gives. #}
+{% macro scd_is_coarse(plan) %}
+  {% set stored = plan.meta.updated_at.stored %}
+  {{ return(
+    plan.strategy == 'timestamp' and stored and stored.type.family == 'moment' and stored.type.sql != plan.time.type.sql
+    and (stored.type.scale < 6 or stored.type.name == 'datetime')
+  ) }}
+{% endmacro %}
