@@ -1,12 +1,29 @@
 """Where dbt looks for this adapter's macros, so that code written for dbt-fabric is found."""
 
-from collections.abc import Iterable
-from pathlib import PurePath
+import re
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 from dbt.adapters.factory import FACTORY
 
 PROJECT_NAME = "dbt_fabricscd"
+
+SNAPSHOT_BUILDING_BLOCKS = (
+    "snapshot_staging_table",
+    "snapshot_merge_sql",
+    "snapshot_hash_arguments",
+)
+NEVER_CALLED = (
+    *("create_csv_table", "reset_csv_table", "load_csv_rows", "get_csv_sql", "get_batch_size"),
+    *("build_snapshot_table", "create_columns", "post_snapshot", "get_create_index_sql"),
+    # These exist in dbt-fabric alone.
+    *("full_refresh_table", "atomic_reload_sql", "atomic_replace_sql", "build_cluster_by_clause"),
+    *("build_columns_constraints", "build_model_constraints", "reconcile_model_constraints"),
+    "create_or_update_statistics",
+)
+_BUILT_IN_MATERIALIZATION = re.compile(
+    "materialization_(view|table|incremental|seed|snapshot|clone|unit|materialized_view)_fabric"
+)
 
 
 def inherit_fabric_macros() -> None:
@@ -34,28 +51,21 @@ def offer_dbt_utils_macros(project: Any) -> None:
     project.dispatch = [{"macro_namespace": "dbt_utils", "search_order": order}, *project.dispatch]
 
 
-def skipped_fabric_macros(macros: Iterable[Any], project_name: str) -> list[str]:
-    """The project's overrides for dbt-fabric that lose to the adapter's own macro."""
-    macros = list(macros)
-    built_in = {
-        macro.name
-        for macro in macros
-        # For dbt_utils the project is searched first, so its `fabric__` macros do win.
-        if macro.package_name == PROJECT_NAME and "dbt_utils" not in PurePath(macro.path).parts
-    }
+def skipped_macros(macros: Iterable[Any], project_name: str) -> Iterator[str]:
+    """A message for each of the project's overrides that dbt-fabric uses and this adapter skips."""
     own = {macro.name: macro for macro in macros if macro.package_name == project_name}
-    return sorted(
-        name
-        for name, macro in own.items()
-        if _renamed(name) in built_in - own.keys()
+    for name, macro in sorted(own.items()):
+        prefix, _, overridden = name.partition("__")
         # The dbt package's opt-in calls the same engine as the adapter's materialization.
-        and "scd_snapshot" not in macro.macro_sql
-    )
-
-
-def _renamed(name: str) -> str | None:
-    if name.startswith("fabric__"):
-        return "fabricscd" + name.removeprefix("fabric")
-    if name.startswith("materialization_") and name.endswith("_fabric"):
-        return name + "scd"
-    return None
+        if _BUILT_IN_MATERIALIZATION.fullmatch(name) and "scd_snapshot" not in macro.macro_sql:
+            successor = f"{name}scd"
+            advice = "To keep using it, declare it with adapter='fabricscd'."
+        elif prefix in ("fabric", "default") and overridden in SNAPSHOT_BUILDING_BLOCKS:
+            successor = f"fabricscd__{overridden}"
+            advice = f"Snapshots are staged differently here, and take `{successor}`."
+        elif prefix in ("fabricscd", "fabric", "default") and overridden in NEVER_CALLED:
+            successor, advice = "", "This adapter's materializations do not call it."
+        else:
+            continue
+        if successor not in own:
+            yield f"The project's `{name}` is skipped. {advice}"

@@ -68,11 +68,8 @@ class FabricScdAdapter(SnapshotSupport, SQLAdapter):
     def set_relations_cache(self, *args: Any, **kwargs: Any) -> None:
         # dbt calls this once per command, after parsing and before the first node.
         macros = getattr(self.get_macro_resolver(), "macros", {}).values()
-        for name in dispatch.skipped_fabric_macros(macros, self.config.project_name):
-            logger.warning(
-                f"The project's `{name}` is skipped, because this adapter has its own. "
-                "To keep overriding it, replace `fabric` with `fabricscd` in its name."
-            )
+        for message in dispatch.skipped_macros(macros, self.config.project_name):
+            logger.warning(message)
         super().set_relations_cache(*args, **kwargs)
 
     @classmethod

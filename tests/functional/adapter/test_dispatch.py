@@ -1,5 +1,7 @@
 """Macros written for dbt-fabric, in the project and in packages."""
 
+import re
+
 import pytest
 from dbt.tests.util import run_dbt, run_dbt_and_capture
 
@@ -35,15 +37,34 @@ class TestDispatch:
         assert rows(project, "m") == [("fabricscd", "fabric", "default", "fabric")]
 
 
-class TestOverrideOfABuiltIn:
+class TestOverridesOfBuiltIns:
     @pytest.fixture(scope="class")
     def macros(self):
-        return {"m.sql": "{% macro fabric__hash(field) %}'ours'{% endmacro %}"}
+        return {
+            "used.sql": """
+                {% macro fabric__hash(field) %}'ours'{% endmacro %}
+                {% macro fabric__create_table_as(temporary, relation, sql) %}
+                  {{ dbt.fabricscd__create_table_as(temporary, relation, sql ~ ', 1 as stamp') }}
+                {% endmacro %}
+                {% macro fabric__create_view_as(relation, sql) %}
+                  {{ dbt.fabricscd__create_view_as(relation, sql ~ ', 2 as stamp') }}
+                {% endmacro %}""",
+            "skipped.sql": """
+                {% materialization table, adapter='fabric' %}{% endmaterialization %}
+                {% macro fabric__load_csv_rows(model, table) %}{% endmacro %}
+                {% macro fabric__snapshot_merge_sql(target, source, columns) %}{% endmacro %}""",
+        }
 
     @pytest.fixture(scope="class")
     def models(self):
-        return {"m.sql": "select {{ dbt.hash('1') }} as h"}
+        query = "select {{ dbt.hash('1') }} as h"
+        return {"t.sql": "{{ config(materialized='table') }}" + query, "v.sql": query}
 
-    def test_it_is_used(self, project):
+    def test_each_is_used_or_named_in_a_warning(self, project):
         _, output = run_dbt_and_capture(["run"])
-        assert rows(project, "m") == [("ours",)], output
+        assert rows(project, "t") + rows(project, "v") == [("ours", 1), ("ours", 2)]
+        assert set(re.findall(r"`(\w+)` is skipped", output)) == {
+            "materialization_table_fabric",
+            "fabric__load_csv_rows",
+            "fabric__snapshot_merge_sql",
+        }

@@ -17,9 +17,9 @@
 {% macro fabricscd_add_increment(relation, strategy) %}
   {% set staging = fabricscd_staging_table(relation) %}
   {% set discard = fabricscd_drop_sql(staging) %}
-  {% set create = fabricscd_create_table_sql(staging, sql, temporary=true) %}
+  {% set create = get_create_table_as_sql(true, staging, sql) %}
   {% call statement('stage', auto_begin=false) -%}
-    {{ fabricscd_guarded_sql(relation, create, discard, config.get('sql_header')) }}
+    {{ fabricscd_guarded_sql(relation, create, discard) }}
   {%- endcall %}
 
   {% set change = strategy({

@@ -5,19 +5,18 @@
              inside one blocks every other session's catalog reads until it ends.
     change   statements that take effect together or not at all.
     discard  statements that remove what `prepare` made, after a failure.
-    header   the model's `sql_header`, which goes before its query.
 
   It takes one round trip, unless grants or hooks have to join the transaction.
 #}
-{% macro fabricscd_publish(relation, change, prepare='', discard='', header='') %}
+{% macro fabricscd_publish(relation, change, prepare='', discard='') %}
   {% if config.get('grants') or post_hooks | selectattr('transaction') | list %}
     {% if prepare %}
       {% call statement('main', auto_begin=false) -%}
-        {{ fabricscd_guarded_sql(relation, prepare, discard, header) }}
+        {{ fabricscd_guarded_sql(relation, prepare, discard) }}
       {%- endcall %}
     {% endif %}
     {% call statement('publish' if prepare else 'main') -%}
-      {{ fabricscd_guarded_sql(relation, change, discard, '' if prepare else header) }}
+      {{ fabricscd_guarded_sql(relation, change, discard) }}
     {%- endcall %}
   {% else %}
     {% set statements -%}
@@ -27,17 +26,16 @@ if @@trancount = 0 begin transaction;
 commit transaction;
     {%- endset %}
     {% call statement('main', auto_begin=false) -%}
-      {{ fabricscd_guarded_sql(relation, statements, discard, header) }}
+      {{ fabricscd_guarded_sql(relation, statements, discard) }}
     {%- endcall %}
   {% endif %}
 {% endmacro %}
 
 
 {# T-SQL carries on after most errors. In this batch, nothing runs after a failed statement. #}
-{% macro fabricscd_guarded_sql(relation, statements, discard='', header='') -%}
+{% macro fabricscd_guarded_sql(relation, statements, discard='') -%}
 {{ fabricscd_use(relation.database) }}
 begin try
-{{ fabricscd_terminated(header) }}
 {{ fabricscd_terminated(statements) }}
 end try
 begin catch

@@ -1,17 +1,12 @@
-{% macro fabricscd__create_table_as(temporary, relation, sql, language='sql') -%}
-  {{ fabricscd_terminated(config.get('sql_header')) }}
-  {{ fabricscd_create_table_sql(relation, sql, temporary) }}
-{%- endmacro %}
-
-
 {# A temporary table is an ordinary one here, without the model's clustering and constraints. #}
-{% macro fabricscd_create_table_sql(relation, sql, temporary=false) -%}
+{% macro fabricscd__create_table_as(temporary, relation, sql, language='sql') -%}
   {%- set cluster_by = [] if temporary else scd_as_list(config.get('cluster_by')) -%}
   {%- set identity = none if temporary else adapter.identity_column(model) -%}
   {%- if fabricscd_has_contract() -%}
     {%- do get_assert_columns_equivalent(sql) -%}
   {%- endif -%}
-  {%- if fabricscd_has_contract() and not temporary -%}
+{{ fabricscd_terminated(config.get('sql_header')) }}
+{% if fabricscd_has_contract() and not temporary -%}
 create table {{ relation.render() }} (
   {{ adapter.render_contract_columns(model) | join(',\n  ') }}
 ){{ scd_cluster_by_sql(cluster_by, adapter.is_fabric()) }};
@@ -48,7 +43,7 @@ dbcc checkident ({{ scd_literal(table) }}, reseed);
 
 {% macro fabricscd_replace_table(relation, existing) %}
   {% set staging = fabricscd_staging_table(relation) %}
-  {% set create = fabricscd_create_table_sql(staging, sql) %}
+  {% set create = get_create_table_as_sql(false, staging, sql) | trim %}
   {% set keys = adapter.render_contract_keys(model) if fabricscd_has_contract() else [] %}
   {# Only a table with a key can be the target of a foreign key. #}
   {% set foreign_keys = fabricscd_foreign_keys_to(existing) if keys and existing else [] %}
@@ -64,7 +59,7 @@ dbcc checkident ({{ scd_literal(table) }}, reseed);
 {{ fabricscd_restore_foreign_key_sql(key, relation) }}
     {%- endfor %}
   {%- endset %}
-  {% do fabricscd_publish(relation, swap, prepare=create, discard=fabricscd_drop_sql(staging), header=config.get('sql_header')) %}
+  {% do fabricscd_publish(relation, swap, prepare=create, discard=fabricscd_drop_sql(staging)) %}
   {% do fabricscd_cache_replaced(relation, existing) %}
 {% endmacro %}
 

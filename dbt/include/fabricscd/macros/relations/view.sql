@@ -1,16 +1,11 @@
-{% macro fabricscd__create_view_as(relation, sql) -%}
-  {{ fabricscd_use(relation.database) }}
-  {{ fabricscd_terminated(config.get('sql_header')) }}
-  {{ fabricscd_create_view_sql(relation, sql) }}
-{%- endmacro %}
-
-
 {# CREATE VIEW must be alone in its batch, and takes neither a database name nor an OPTION clause. #}
-{% macro fabricscd_create_view_sql(relation, sql) -%}
+{% macro fabricscd__create_view_as(relation, sql) -%}
   {%- if fabricscd_has_contract() -%}
     {%- do get_assert_columns_equivalent(sql) -%}
   {%- endif -%}
   {%- set query = scd_query_parts(sql) -%}
   {%- do scd_refuse_time_travel(query.option) -%}
-  {{ scd_exec_sql('create view ' ~ relation.include(database=false).render() ~ ' as\n' ~ fabricscd_flat_query(query)) }};
+{{ fabricscd_use(relation.database) }}
+{{ fabricscd_terminated(config.get('sql_header')) }}
+{{ scd_exec_sql('create view ' ~ relation.include(database=false).render() ~ ' as\n' ~ fabricscd_flat_query(query)) }};
 {%- endmacro %}
