@@ -2,7 +2,6 @@
 
 import sys
 from pathlib import Path
-from typing import Any
 
 from dbt.cli.main import dbtRunner
 
@@ -19,13 +18,11 @@ order by customer_id, dbt_valid_from
 """
 
 
-def dbt(*arguments: str) -> Any:
-    """Run a dbt command on this project, showing only errors."""
+def dbt(*arguments: str) -> None:
+    """Run a dbt command on this project, showing only its results and errors."""
     where = ["--project-dir", str(PROJECT), "--profiles-dir", str(PROJECT)]
-    outcome = dbtRunner().invoke([*arguments, *where, "--log-level", "error"])
-    if not outcome.success:
+    if not dbtRunner().invoke([*arguments, *where, "--quiet"]).success:
         sys.exit(f"dbt {arguments[0]} failed.")
-    return outcome.result
 
 
 def main() -> None:
@@ -37,8 +34,7 @@ def main() -> None:
         dbt("run", "--vars", f"day: '{day}'")
         dbt("snapshot", "--vars", f"day: '{day}'")
     print()
-    (shown,) = dbt("show", "--inline", HISTORY, "--limit", "-1")
-    shown.agate_table.print_table()
+    dbt("show", "--inline", HISTORY, "--limit", "-1")
 
 
 if __name__ == "__main__":
