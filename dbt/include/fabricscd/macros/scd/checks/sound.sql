@@ -1,0 +1,18 @@
+{# Fails with one row for each version and each rule of history that it breaks. #}
+{% test scd_sound(model, allow_gaps=true) -%}
+  {#- While dbt parses a test, it offers only the macros that the test calls by name. -#}
+  {%- if execute -%}
+    {%- set scd = fabricscd | default(dbt) -%}
+    {%- if allow_gaps is not boolean -%}
+      {%- do scd.scd_refuse('`allow_gaps` must be true or false, not `' ~ allow_gaps ~ '`.') -%}
+    {%- endif -%}
+    {#- With a `where` config, `model` is the text of a subquery. -#}
+    {%- set node = graph.nodes.get(context.model.attached_node) if model is string else none -%}
+    {%- set history = dict(scd.scd_history(ref(node.package_name, node.name) if node else model), rows=model) -%}
+    {%- set key = scd.scd_history_parts(history, history.unique_key) -%}
+select broken_rule,
+    {%- for part in key %} {{ part.alias }} as {{ part.sql if part.column else 'key_' ~ loop.index }},{% endfor %}
+    {{ history.meta.valid_from.quoted }}, {{ history.meta.valid_to.quoted }}, {{ history.meta.scd_id.quoted }}
+from {{ scd.scd_history_faults_sql(history, key, scd.scd_history_rules(history, allow_gaps)) }}
+  {%- endif -%}
+{%- endtest %}

@@ -1,0 +1,49 @@
+{# Copies one snapshot's table, or those of all, under a name that holds the time. #}
+{% macro scd_backup(snapshot=none) %}
+  {% set scd = fabricscd | default(dbt) %}
+  {% for spec in scd.scd_history_specs(snapshot) %}
+    {% set history = scd.scd_history_of(spec) if snapshot is none else scd.scd_history_at(spec) %}
+    {% do scd.scd_history_back_up(history) if history.site.exists else scd.scd_report_lines([spec.label ~ ': not built yet.']) %}
+  {% endfor %}
+{% endmacro %}
+
+
+{# Returns the backup's name. #}
+{% macro scd_history_back_up(history) %}
+  {% set scd = fabricscd | default(dbt) %}
+  {% set stamp = modules.re.sub('[-:]', '', history.site.now[:23]) | replace(' ', '_') | replace('.', '_') %}
+  {% set backup = scd.scd_table_names(history.database, history.schema, history.identifier ~ '__backup_' ~ stamp) %}
+  {% do scd.scd_history_write(history, scd.scd_copy_table_sql(history.site, backup.local, history.local)) %}
+  {% do scd.scd_report_lines(['Backed up ' ~ history.label ~ ' as ' ~ backup.identifier]) %}
+  {{ return(backup.identifier) }}
+{% endmacro %}
+
+
+{% macro scd_history_write(history, statements) %}
+  {% set scd = fabricscd | default(dbt) %}
+  {% do scd.scd_fetch(scd.scd_transaction_sql(history.site, history, statements) ~ '\nselect 1 as written;') %}
+{% endmacro %}
+
+
+{#
+  Statements that replace the table's rows by `query`, provided that `backup` still holds them all.
+  The table itself stays, and with it its grants and security policies. `columns` are those of `query`.
+#}
+{% macro scd_history_replace_sql(history, backup, columns, query) -%}
+  {%- set scd = fabricscd | default(dbt) -%}
+if (select count_big(*) from {{ history.local }}) <> (select count_big(*) from {{ backup.local }})
+    or exists (select * from {{ history.local }} except select * from {{ backup.local }})
+    {{ scd.scd_throw_overtaken_sql() }}
+delete from {{ history.local }};
+insert into {{ history.local }} ({{ columns | map(attribute='quoted') | join(', ') }})
+{{ query }};
+{%- endmacro %}
+
+
+{% macro scd_history_check_writable(history) %}
+  {% for column in history.site.columns if column.identity %}
+    {% do (fabricscd | default(dbt)).scd_refuse(
+      '`' ~ column.name ~ '` is an IDENTITY column in ' ~ history.label ~ ', so rows cannot be written back. Run `dbt snapshot` first, which makes it a plain one.'
+    ) %}
+  {% endfor %}
+{% endmacro %}

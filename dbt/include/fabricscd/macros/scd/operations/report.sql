@@ -1,0 +1,99 @@
+{# Findings, for a person to read. #}
+
+{#
+  The first `limit` of `rows` for each `scd__kind`, in order of key and `scd__from`. Each comes with
+  the `total` of its kind, and with `sum1`, `sum2`... of the columns in `sums`.
+#}
+{% macro scd_report_sample_sql(rows, key, limit, sums=[]) -%}
+select scd__kind, total, {% for column in sums %}sum{{ loop.index }}, {% endfor %}{{ (fabricscd | default(dbt)).scd_report_version_sql(key) }}
+from (
+    select *, count_big(*) over (partition by scd__kind) as total,
+  {%- for column in sums %}
+        sum(cast({{ column }} as bigint)) over (partition by scd__kind) as sum{{ loop.index }},
+  {%- endfor %}
+        row_number() over (partition by scd__kind order by {{ key | map(attribute='alias') | join(', ') }}, scd__from, scd__to) as scd__place
+    from {{ rows }} as found
+) as placed
+where scd__place <= {{ limit }}
+order by scd__kind, scd__place;
+{%- endmacro %}
+
+
+{# What `scd_report_version` reads. Values travel as text, which every driver leaves as it is. #}
+{% macro scd_report_version_sql(key) -%}
+  {%- for part in key %}{{ (fabricscd | default(dbt)).scd_as_text_sql(part.alias, part.type) }} as key{{ loop.index }}, {% endfor -%}
+cast(scd__from as varchar(41)) as starts, cast(scd__to as varchar(41)) as ends
+{%- endmacro %}
+
+
+{% macro scd_report_version(key, row) %}
+  {% set scd = fabricscd | default(dbt) %}
+  {% set parts = [] %}
+  {% for part in key %}
+    {% do parts.append(part.name ~ ' = ' ~ scd.scd_report_value(row['key' ~ loop.index], part.type)) %}
+  {% endfor %}
+  {{ return(parts | join(', ') ~ ': ' ~ scd.scd_report_interval(row)) }}
+{% endmacro %}
+
+
+{% macro scd_report_interval(row) %}
+  {% set scd = fabricscd | default(dbt) %}
+  {% set ends = scd.scd_report_time(row['ends']) %}
+  {{ return(scd.scd_report_time(row['starts']) ~ ' to ' ~ ('open' if ends == '9999-12-31 23:59:59.999999' else ends)) }}
+{% endmacro %}
+
+
+{% macro scd_report_time(text) %}
+  {{ return(modules.re.sub('( 00:00:00)?\\.0+$| 00:00:00$', '', text)) }}
+{% endmacro %}
+
+
+{% macro scd_report_value(text, type) %}
+  {% if text is none %}
+    {{ return('NULL') }}
+  {% elif type.family == 'float' %}
+    {{ return(text | float | string) }}
+  {% elif type.family == 'moment' %}
+    {{ return((fabricscd | default(dbt)).scd_report_time(text)) }}
+  {% endif %}
+  {% set text = text[:200] ~ '...' if text | length > 200 else text %}
+  {{ return('%r' | format(text) if type.family == 'text' else '0x' ~ text if type.family == 'binary' else text) }}
+{% endmacro %}
+
+
+{# A heading and examples for each kind in a sample. `titles` maps kinds to headings, and `columns` names its sums. #}
+{% macro scd_report_findings(sample, key, titles, columns=[]) %}
+  {% set scd = fabricscd | default(dbt) %}
+  {% set lines = [] %}
+  {% for kind, title in titles.items() %}
+    {% for row in sample if row['scd__kind'] == kind %}
+      {% if loop.first %}
+        {% set counts = [] %}
+        {% for name in columns %}
+          {% set count = row['sum' ~ loop.index] | int %}
+          {% do counts.append('{} in {:,}'.format(name, count)) if count %}
+        {% endfor %}
+        {% do lines.append('  {}: {:,}{}'.format(title, row['total'] | int, ' (' ~ counts | join(', ') ~ ')' if counts else '')) %}
+      {% endif %}
+      {% do lines.append('    ' ~ scd.scd_report_version(key, row)) %}
+    {% endfor %}
+  {% endfor %}
+  {{ return(lines) }}
+{% endmacro %}
+
+
+{% macro scd_report_size(history) %}
+  {% set scd = fabricscd | default(dbt) %}
+  {% set row = scd.scd_fetch(
+    'select count_big(*) as versions, cast(max(' ~ scd.scd_history_time_sql(history, 'valid_from') ~ ') as varchar(41)) as latest from ' ~ history.rows ~ ';'
+  )[0] %}
+  {{ return(
+    history.label ~ ': ' ~ scd.scd_count(row['versions'] | int, 'version')
+    ~ (', the latest from ' ~ scd.scd_report_time(row['latest']) if row['latest'] else '')
+  ) }}
+{% endmacro %}
+
+
+{% macro scd_report_lines(lines) %}
+  {% do log(lines | join('\n'), info=true) %}
+{% endmacro %}
