@@ -1,6 +1,6 @@
 {# If the package is installed too, all of the engine comes from it. #}
 {% materialization snapshot, adapter='fabricscd' %}
-  {{ return(context.get('fabricscd', dbt).scd_snapshot()) }}
+  {{ return((fabricscd | default(dbt)).scd_snapshot()) }}
 {% endmaterialization %}
 
 

@@ -2,7 +2,7 @@
 
 {# A new table from `select <columns> from <rest>`. `ctes` is a list without the word WITH. #}
 {% macro scd_create_table_sql(site, table, ctes, columns, rest, cluster_by=[]) -%}
-  {%- set scd = context.get('fabricscd', dbt) -%}
+  {%- set scd = fabricscd | default(dbt) -%}
   {%- if site.fabric -%}
 create table {{ table }}
     {{- ' with (distribution = round_robin)' if table[0] == '#' else scd.scd_cluster_by_sql(cluster_by, true) }} as
@@ -14,7 +14,7 @@ create table {{ table }}
 
 {# Clustering changes no result, so SQL Server goes without. #}
 {% macro scd_cluster_by_sql(names, is_fabric) %}
-  {% set scd = context.get('fabricscd', dbt) %}
+  {% set scd = fabricscd | default(dbt) %}
   {% if names | length > 4 %}
     {% do scd.scd_refuse('`cluster_by` takes at most 4 columns, not ' ~ names | length ~ '.') %}
   {% endif %}
@@ -38,17 +38,21 @@ select * into {{ copy }} from {{ table }};
 {# On Fabric two writers of one table conflict at commit. Elsewhere the second must wait. #}
 {% macro scd_lock_sql(site, table) -%}
   {%- if not site.fabric -%}
-declare @scd__lock int;
-exec @scd__lock = sp_getapplock
-    @Resource = 'fabricscd {{ local_md5(table | lower) }}', @LockMode = 'Exclusive', @LockOwner = 'Transaction';
-if @scd__lock < 0 {{ context.get('fabricscd', dbt).scd_throw_overtaken_sql() }}
+    {%- set scd = fabricscd | default(dbt) -%}
+    {%- set lock -%}
+declare @result int;
+exec @result = sp_getapplock 'fabricscd {{ local_md5(table | lower) }}', 'Exclusive', 'Transaction';
+if @result < 0 {{ scd.scd_throw_overtaken_sql() }}
+    {%- endset -%}
+    {#- In a batch of its own, which tells the adapter that the session keeps nothing. -#}
+{{ scd.scd_exec_sql(lock) }};
   {%- endif -%}
 {%- endmacro %}
 
 
 {# Only MERGE conflicts on Fabric when it merely inserts. Elsewhere the lock does that job. #}
 {% macro scd_apply_sql(plan, source) %}
-  {% set scd = context.get('fabricscd', dbt) %}
+  {% set scd = fabricscd | default(dbt) %}
   {{ return((scd.scd_merge_sql if plan.site.fabric else scd.scd_update_and_insert_sql)(plan, source)) }}
 {% endmacro %}
 
@@ -65,7 +69,7 @@ if @scd__lock < 0 {{ context.get('fabricscd', dbt).scd_throw_overtaken_sql() }}
   Babelfish describes neither a query with CTEs nor lengths, so there an empty table stands in.
 #}
 {% macro scd_describe_sql(site, header, ctes, columns, rest) -%}
-  {%- set scd = context.get('fabricscd', dbt) -%}
+  {%- set scd = fabricscd | default(dbt) -%}
   {%- if site.babelfish -%}
     {%- set table = scd.scd_quote('scd__shape_' ~ local_md5(invocation_id ~ site.now ~ ctes)) -%}
 {{ header }}begin transaction;
@@ -85,7 +89,7 @@ exec sp_describe_first_result_set @tsql = {{ scd.scd_literal(modules.re.sub('(?<
 
 {# The type in which a value of `type` is stored. #}
 {% macro scd_storable_type(site, type) %}
-  {% set scd = context.get('fabricscd', dbt) %}
+  {% set scd = fabricscd | default(dbt) %}
   {% set name = type.name %}
   {% set type = {
     'text': ['varchar', -1], 'ntext': ['nvarchar', -1], 'xml': ['nvarchar', -1], 'json': ['nvarchar', -1],
@@ -120,7 +124,7 @@ exec sp_describe_first_result_set @tsql = {{ scd.scd_literal(modules.re.sub('(?<
 
 {# Text that `=` compares code by code. A code page that has no known binary collation goes through Unicode. #}
 {% macro scd_binary_text_sql(value, type) %}
-  {% set code_page = context.get('fabricscd', dbt).scd_code_page(type.collation) %}
+  {% set code_page = (fabricscd | default(dbt)).scd_code_page(type.collation) %}
   {% if '_bin2' in (type.collation or '') | lower %}
     {{ return(value) }}
   {% elif code_page == 'utf8' %}

@@ -4,7 +4,7 @@
 #}
 
 {% macro fabricscd__snapshot_staging_table(strategy, source_sql, target_relation) -%}
-with {{ context.get('fabricscd', dbt).scd_changes_sql(strategy.plan, source_sql) }}
+with {{ (fabricscd | default(dbt)).scd_changes_sql(strategy.plan, source_sql) }}
 select * from scd__changes
 {%- endmacro %}
 
@@ -13,12 +13,12 @@ select * from scd__changes
   {# dbt's signature has no room for the plan, and reading a stored result clears it. #}
   {% set plan = load_result('scd__plan').response %}
   {% do store_result('scd__plan', plan) %}
-  {{ return(context.get('fabricscd', dbt).scd_apply_sql(plan, source)) }}
+  {{ return((fabricscd | default(dbt)).scd_apply_sql(plan, source)) }}
 {% endmacro %}
 
 
 {% macro fabricscd__snapshot_hash_arguments(args) %}
-  {% set scd = context.get('fabricscd', dbt) %}
+  {% set scd = fabricscd | default(dbt) %}
   {% set parts = [] %}
   {% for arg in args %}
     {% do parts.append({'sql': 'cast(' ~ arg ~ ' as nvarchar(max))', 'type': scd.scd_type('nvarchar', -1)}) %}
@@ -30,7 +30,7 @@ select * from scd__changes
 {# The project's own version of a building block, or none. Those written for other adapters expect other staging. #}
 {% macro scd_override(name) %}
   {% set full_name = 'fabricscd__' ~ name %}
-  {% if full_name in context.get(project_name, {}) %}
+  {% if context.get(project_name, {}).get(full_name) %}
     {{ return(context[project_name][full_name]) }}
   {% elif adapter.type() == 'fabricscd' %}
     {# dbt's parser accepts only a literal name in a direct call. #}

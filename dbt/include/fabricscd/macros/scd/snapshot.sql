@@ -1,6 +1,6 @@
 {# The snapshot materialization, for the adapter and for the package. #}
 {% macro scd_snapshot() %}
-  {% set scd = context.get('fabricscd', dbt) %}
+  {% set scd = fabricscd | default(dbt) %}
   {% set header = config.get('sql_header') %}
   {% set spec = dict(scd.scd_spec(model), header=header ~ '\n' if header else '') %}
   {% set relations = {'relations': [this.incorporate(type='table')]} %}
@@ -12,7 +12,7 @@
     {{ return(relations if site.exists else {'relations': []}) }}
   {% elif site and site.exists %}
     {# A part of the source says nothing about the rest. Without the hooks, a source that they create cannot be checked. #}
-    {% do scd.scd_make_plan(scd.scd_resolved_spec(spec, site), site) if not pre_hooks %}
+    {% do scd.scd_make_plan(scd.scd_resolved_spec(spec, site), site, model.compiled_code) if not pre_hooks %}
     {% do scd.scd_report({'summary': {}, 'alterations': []}, 'history left as it is under --empty or --sample') %}
     {{ return(relations) }}
   {% endif %}
@@ -34,7 +34,7 @@
 {% macro scd_is_dry_run() %}
   {% set given = var('scd_dry_run', false) | string | lower %}
   {% if given not in ('true', 'false', '1', '0') %}
-    {% do context.get('fabricscd', dbt).scd_refuse('`scd_dry_run` must be true or false, not `' ~ given ~ '`.') %}
+    {% do (fabricscd | default(dbt)).scd_refuse('`scd_dry_run` must be true or false, not `' ~ given ~ '`.') %}
   {% endif %}
   {{ return(given in ('true', '1')) }}
 {% endmacro %}

@@ -3,8 +3,8 @@
   `widen` is ALTER COLUMN; `rebuild` is add, copy, drop and rename.
 #}
 {% macro scd_plan_alterations(plan) %}
-  {% set scd = context.get('fabricscd', dbt) %}
-  {% set alterations, columns = [], plan.columns + plan.meta.values() | list %}
+  {% set scd = fabricscd | default(dbt) %}
+  {% set alterations, columns = [], plan.all_columns | list %}
   {% for stored in plan.dropped if stored.identity or not stored.nullable %}
     {% do columns.append({'name': stored.name, 'stored': stored, 'target': stored.quoted, 'prior': stored.quoted, 'type': stored.type, 'nullable': true}) %}
   {% endfor %}

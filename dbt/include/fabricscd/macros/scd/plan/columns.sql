@@ -7,7 +7,7 @@
     target   the quoted name in the history; `alias` is the one in the engine's own queries
 #}
 {% macro scd_plan_columns(spec, site, described) %}
-  {% set scd = context.get('fabricscd', dbt) %}
+  {% set scd = fabricscd | default(dbt) %}
   {% set meta_names = spec.meta_names.values() | map('lower') | list %}
   {% set stored_as = scd.scd_pair_columns(described, site.columns) %}
   {% set pairings, columns = {}, [] %}
@@ -53,7 +53,7 @@
 
 
 {% macro scd_pair_types(site, column, stored) %}
-  {% set scd = context.get('fabricscd', dbt) %}
+  {% set scd = fabricscd | default(dbt) %}
   {% set type = scd.scd_storable_type(site, column.type) %}
   {% if type.family == 'other' %}
     {% do scd.scd_refuse('The column `' ~ column.name ~ '` has the type ' ~ type.name ~ ', which a snapshot cannot compare. Cast it to varchar or varbinary.') %}
@@ -72,7 +72,7 @@
 
 {# The meta columns by role, shaped like the others. `is_deleted` is there only if it is in use. #}
 {% macro scd_plan_meta_columns(spec, site) %}
-  {% set scd = context.get('fabricscd', dbt) %}
+  {% set scd = fabricscd | default(dbt) %}
   {% set meta, missing = {}, [] %}
   {% for role, name in spec.meta_names.items() %}
     {% set stored = scd.scd_find_column(name, site.columns) %}
@@ -95,7 +95,7 @@
 
 {# A time column that holds more than datetime2(6) stays as it is, since narrowing it would change closed versions. #}
 {% macro scd_meta_type(role, stored) %}
-  {% set scd = context.get('fabricscd', dbt) %}
+  {% set scd = fabricscd | default(dbt) %}
   {% if role in ('scd_id', 'is_deleted') %}
     {% set type = scd.scd_type('varchar', 32 if role == 'scd_id' else 5, none, stored and stored.type.collation) %}
     {% if not stored %}

@@ -3,7 +3,7 @@
   Keys and times that are expressions still lack their types: see `scd_with_expression_types`.
 #}
 {% macro scd_plan(spec, site, described) %}
-  {% set scd = context.get('fabricscd', dbt) %}
+  {% set scd = fabricscd | default(dbt) %}
   {% set settings, columns = spec.settings, scd.scd_plan_columns(spec, site, described) %}
   {% set plan = dict(
     spec, site=site, columns=columns, meta=scd.scd_plan_meta_columns(spec, site),
@@ -18,15 +18,18 @@
     {% do plan.update({field: listed[0] if field == 'extract' else listed}) %}
   {% endfor %}
   {% do plan.update({'checked': scd.scd_plan_checked(plan) if spec.strategy == 'check' else []}) %}
-  {% set kept = (columns + plan.meta.values() | list) | selectattr('stored') | map(attribute='stored.name') | list %}
-  {% do plan.update({'dropped': site.columns | rejectattr('name', 'in', kept) | list}) %}
+  {% set all_columns = columns + plan.meta.values() | list %}
+  {% set kept = all_columns | selectattr('stored') | map(attribute='stored.name') | list %}
+  {% do plan.update({
+    'all_columns': all_columns, 'is_packed': all_columns | length > 1022, 'dropped': site.columns | rejectattr('name', 'in', kept) | list,
+  }) %}
   {{ return(plan) }}
 {% endmacro %}
 
 
 {# Each part is a column, or an expression with an alias of its own. #}
 {% macro scd_plan_key(spec, site, columns) %}
-  {% set scd = context.get('fabricscd', dbt) %}
+  {% set scd = fabricscd | default(dbt) %}
   {% set parts = {} %}
   {% for text in spec.unique_key | map('string') %}
     {% set column = scd.scd_column_or_expression('unique_key', text, columns) %}
@@ -45,7 +48,7 @@
 
 {# `expression` is `updated_at` over the query's columns. Queries select it as `sql`. #}
 {% macro scd_plan_time(spec, columns) %}
-  {% set scd = context.get('fabricscd', dbt) %}
+  {% set scd = fabricscd | default(dbt) %}
   {% if not spec.updated_at %}
     {{ return(none) }}
   {% endif %}
@@ -59,7 +62,7 @@
 
 {# The columns whose change makes a version. Equal keys can differ only if they are text. #}
 {% macro scd_plan_checked(plan) %}
-  {% set scd = context.get('fabricscd', dbt) %}
+  {% set scd = fabricscd | default(dbt) %}
   {% if plan.check_cols != 'all' %}
     {% set listed = scd.scd_listed_columns('check_cols', scd.scd_as_list(plan.check_cols), plan.columns) %}
     {{ return(listed or scd.scd_refuse('`check_cols` must be `all` or a list of columns.')) }}

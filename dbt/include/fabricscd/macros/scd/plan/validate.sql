@@ -1,8 +1,8 @@
 {# Refuses a plan that the columns' types or number rule out. #}
 {% macro scd_validate_plan(plan) %}
-  {% set scd = context.get('fabricscd', dbt) %}
+  {% set scd = fabricscd | default(dbt) %}
   {% set site, time = plan.site, plan.time %}
-  {% set width = plan.columns | length + plan.meta | length + plan.dropped | length %}
+  {% set width = plan.all_columns | length + plan.dropped | length %}
   {% set limit = 1000 if plan.replays else 1024 %}
   {% if width > limit %}
     {% do scd.scd_refuse(
@@ -30,7 +30,7 @@
 
 
 {% macro scd_validate_settings(plan) %}
-  {% set scd = context.get('fabricscd', dbt) %}
+  {% set scd = fabricscd | default(dbt) %}
   {% set expressions = plan.key | selectattr('expression') | map(attribute='expression') | join(' ') %}
   {% for column in plan.overwritten %}
     {% set in_key = column in plan.key or modules.re.search('(?i)(?<!\\w)' ~ modules.re.escape(column.name) ~ '(?!\\w)', expressions) %}

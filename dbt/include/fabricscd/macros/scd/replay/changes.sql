@@ -1,6 +1,6 @@
 {# `scd__changes`: a seed ends at the first event, and each event's version at the next. #}
 {% macro scd_replay_changes_sql(plan, replay) -%}
-  {%- set scd = context.get('fabricscd', dbt) -%}
+  {%- set scd = fabricscd | default(dbt) -%}
   {%- set meta, marks, none_yet = plan.meta, plan.hard_deletes == 'new_record', scd.scd_time_sql(none) -%}
   {%- set key, amendments = plan.key | map(attribute='alias') | list, [] -%}
 scd__spans as (

@@ -3,7 +3,7 @@
   state would leave. It reads its rows more than once, so the query is copied to a table first.
 #}
 {% macro scd_replay_rows_sql(plan) -%}
-  {%- set scd = context.get('fabricscd', dbt) -%}
+  {%- set scd = fabricscd | default(dbt) -%}
   {%- set columns -%}
 {{ (plan.columns + plan.key) | map(attribute='alias') | unique(true) | join(', ') }}, scd__updated,
     {{ 'scd__flagged' if plan.settings.deleted_when else '0 as scd__flagged' }},
@@ -31,7 +31,7 @@ drop table if exists {{ plan.stage }}_rows;
   column, and a deletion by absence in its time. A time that came from `updated_at` says nothing.
 #}
 {% macro scd_recorded_span_sql(plan) -%}
-  {%- set scd = context.get('fabricscd', dbt) -%}
+  {%- set scd = fabricscd | default(dbt) -%}
   {%- set extract, soon = scd.scd_instant_sql(plan.extract.alias, plan.extract.type), scd.scd_time_sql(plan.site.soon) -%}
   {%- set seen = 'case when scd__seen <= ' ~ soon ~ ' then scd__seen end' -%}
 (
@@ -43,7 +43,7 @@ drop table if exists {{ plan.stage }}_rows;
             {{ scd.scd_time_sql(none) }} as scd__left
   {%- else %}
             -- An end a tick after the start came from that start.
-            case when scd__marker = 0 and scd__from < dateadd(microsecond, -1, scd__to)
+            case when scd__marker = 0 and {{ scd.scd_outlasts_a_tick_sql('scd__from', 'scd__to') }}
                 and coalesce(lead(scd__marker) over (
                     partition by {{ plan.key | map(attribute='alias') | join(', ') }} order by scd__from
                 ), 1) = 1 then scd__to end as scd__left
@@ -51,33 +51,4 @@ drop table if exists {{ plan.stage }}_rows;
         from {{ scd.scd_versions_sql(plan, [plan.extract]) }} as versions
     ) as dated
 )
-{%- endmacro %}
-
-
-{% macro scd_extract_counts_sql(plan) -%}
-  {%- for name, count, fates in [
-    ('applied', 'distinct scd__clock', "'applied'"), ('skipped', 'distinct scd__clock', "'skipped', 'older'"),
-    ('older', 'distinct scd__clock', "'older'"), ('undatable', '*', "'undatable'"),
-  ] -%}
-(select count_big({{ count }}) from {{ plan.stage }}_rows where scd__fate in ({{ fates }})) as {{ name }}{{ ',\n    ' if not loop.last }}
-  {%- endfor -%}
-{%- endmacro %}
-
-
-{# Sets `@scd__doomed` and `@scd__live` to those of the step that deletes the largest share. #}
-{% macro scd_worst_step_sql(plan) -%}
-if @scd__doomed > 0
-select top 1 @scd__doomed = deleted, @scd__live = live
-from (
-    select deleted, @scd__live + sum(born - deleted) over (order by scd__clock rows unbounded preceding) - born + deleted as live
-    from (
-        select scd__clock, count_big(case when scd__event = 'deleted' then 1 end) as deleted,
-            count_big(case when scd__event in ('new', 'returned') then 1 end) as born
-        from {{ plan.stage }}
-        group by scd__clock
-    ) as steps
-    where scd__clock is not null
-) as shares
-order by case when live > 0 then cast(deleted as float) / live else 0 end desc;
-if not exists (select 1 from {{ plan.stage }} where scd__event = 'deleted' and scd__clock is not null) set @scd__doomed = 0;
 {%- endmacro %}

@@ -1,6 +1,6 @@
 {# A CTE list that ends in `scd__changes`, as `scd_changes_sql` does for a single state. #}
 {% macro scd_replay_sql(plan, query_ctes) -%}
-  {%- set scd = context.get('fabricscd', dbt) -%}
+  {%- set scd = fabricscd | default(dbt) -%}
   {%- set key = plan.key | map(attribute='alias') | list -%}
   {%- set replay = {
     'aliases': (plan.columns + plan.key) | map(attribute='alias') | unique(true) | join(', '),
@@ -23,7 +23,7 @@
   `scd__bound` is the seed's end if it is shut, else its start.
 #}
 {% macro scd_sightings_sql(plan, replay) -%}
-  {%- set scd = context.get('fabricscd', dbt) -%}
+  {%- set scd = fabricscd | default(dbt) -%}
 scd__stacked as (
     select {{ replay.aliases }}, scd__id, 1 as scd__seed,
         case when scd__to is null and scd__marker = 0 then 1 else 0 end as scd__live,
@@ -53,7 +53,7 @@ scd__sightings as (
 
 {# `scd__steps`: the sightings that the history has not taken in, and a row for each time that a live key goes missing. #}
 {% macro scd_steps_sql(plan, replay) -%}
-  {%- set scd = context.get('fabricscd', dbt) -%}
+  {%- set scd = fabricscd | default(dbt) -%}
   {%- set scope = plan.scope | map(attribute='alias') | list -%}
 scd__timeline as (
     select {{ replay.aliases }}, scd__id, scd__seed, scd__live, scd__shut, scd__step, scd__clock, scd__updated,

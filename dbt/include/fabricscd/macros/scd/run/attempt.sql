@@ -3,7 +3,7 @@
   The adapter calls it again if another run won: `run` tells it when that is safe.
 #}
 {% macro scd_attempt(run) %}
-  {% set scd = context.get('fabricscd', dbt) %}
+  {% set scd = fabricscd | default(dbt) %}
   {% do run.update({'joined': run.has_company, 'begun': false, 'creating': false, 'repeatable': not run.has_earlier_hooks}) %}
   {% if run.has_company %}
     {% do scd.scd_run_hooks_inside(run, pre_hooks) %}
@@ -15,8 +15,8 @@
     {% do adapter.get_relation(run.spec.database, run.spec.schema, run.spec.identifier) %}
   {% endif %}
 
-  {% set plan = scd.scd_make_plan(scd.scd_resolved_spec(run.spec, site), site) %}
-  {% do scd.scd_warn_about_columns(plan) %}
+  {% set plan = scd.scd_make_plan(scd.scd_resolved_spec(run.spec, site), site, model.compiled_code) %}
+  {% do scd.scd_warn_about_columns(plan) if plan.checked and plan.check_cols == 'all' %}
   {% set outcome = scd.scd_load_first(run, plan) or scd.scd_stage_and_write(run, plan) %}
   {% if run.joined %}
     {% do scd.scd_finish_transaction(run, site.exists) %}
@@ -26,7 +26,7 @@
 
 
 {% macro scd_resolved_spec(spec, site) %}
-  {% set scd = context.get('fabricscd', dbt) %}
+  {% set scd = fabricscd | default(dbt) %}
   {% set spec = scd.scd_with_strategy(spec, site.exists) %}
   {% do scd.scd_check_combinations(spec) %}
   {{ return(spec) }}
@@ -35,7 +35,7 @@
 
 {# Creates the history in one batch where no setting needs staging. None if staging must do it. #}
 {% macro scd_load_first(run, plan) %}
-  {% set scd = context.get('fabricscd', dbt) %}
+  {% set scd = fabricscd | default(dbt) %}
   {% if plan.site.exists or plan.replays or plan.settings.deleted_when or plan.settings.on_duplicate_key != 'error' %}
     {{ return(none) }}
   {% endif %}
@@ -45,13 +45,13 @@
     {{ return(none) }}
   {% endif %}
   {% set summary = {'new': row['new'] | int, 'undated': row['undated'] | int, 'writes': row['new'] | int} %}
-  {% do scd.scd_warn_about_rows(plan, summary) %}
+  {% do scd.scd_warn_about_rows(plan, summary) if summary.undated %}
   {{ return({'summary': summary, 'alterations': []}) }}
 {% endmacro %}
 
 
 {% macro scd_stage_and_write(run, plan) %}
-  {% set scd = context.get('fabricscd', dbt) %}
+  {% set scd = fabricscd | default(dbt) %}
   {% set summary, alterations = scd.scd_stage(plan), scd.scd_plan_alterations(plan) %}
   {% if not plan.site.exists %}
     {% do run.update({'creating': true}) %}
@@ -59,18 +59,16 @@
   {% elif summary.writes or summary.moved or alterations %}
     {% set merge_sql = scd.scd_chosen_merge_sql(plan) if summary.writes else '' %}
     {% do scd.scd_send_write(run, scd.scd_write_sql(plan, summary, alterations, merge_sql, run.joined)) %}
-  {% elif summary.kept %}
-    {% do scd.scd_drop_stage(plan) %}
   {% endif %}
   {{ return({'summary': summary, 'alterations': alterations}) }}
 {% endmacro %}
 
 
 {% macro scd_chosen_merge_sql(plan) %}
-  {% set scd = context.get('fabricscd', dbt) %}
+  {% set scd = fabricscd | default(dbt) %}
   {% do store_result('scd__plan', plan) %}
   {% set merge = scd.scd_override('snapshot_merge_sql') or scd.fabricscd__snapshot_merge_sql %}
-  {% set columns = (plan.columns + plan.meta.values() | list) | map(attribute='target') | list %}
+  {% set columns = plan.all_columns | map(attribute='target') | list %}
   {% set sql = merge(this.incorporate(type='table'), scd.scd_staged_sql(plan), columns) | trim %}
   {{ return(sql if sql.endswith(';') else sql ~ '\n;') }}
 {% endmacro %}
@@ -78,9 +76,9 @@
 
 {# Compares and reports, and writes nothing. Hooks do not run, since they might write. #}
 {% macro scd_rehearse(spec, site) %}
-  {% set scd = context.get('fabricscd', dbt) %}
-  {% set plan = scd.scd_make_plan(scd.scd_resolved_spec(spec, site), site) %}
-  {% do scd.scd_warn_about_columns(plan) %}
+  {% set scd = fabricscd | default(dbt) %}
+  {% set plan = scd.scd_make_plan(scd.scd_resolved_spec(spec, site), site, model.compiled_code) %}
+  {% do scd.scd_warn_about_columns(plan) if plan.checked and plan.check_cols == 'all' %}
   {% set summary = scd.scd_stage(plan) %}
   {% do scd.scd_drop_stage(plan) %}
   {{ return({'summary': summary, 'alterations': scd.scd_plan_alterations(plan)}) }}

@@ -1,9 +1,9 @@
 {# Asks the warehouse for the query's columns, and returns the checked plan. #}
-{% macro scd_make_plan(spec, site) %}
-  {% set scd = context.get('fabricscd', dbt) %}
-  {% set query_ctes = scd.scd_query_ctes_sql(model.compiled_code) %}
+{% macro scd_make_plan(spec, site, sql) %}
+  {% set scd = fabricscd | default(dbt) %}
+  {% set query_ctes = scd.scd_query_ctes_sql(sql) %}
   {% set plan = scd.scd_plan(spec, site, scd.scd_describe(spec, site, query_ctes, '*', 'scd__query')) %}
-  {% do plan.update({'sql': model.compiled_code, 'query_ctes': query_ctes, 'former': scd.scd_named_former_sentinel()}) %}
+  {% do plan.update({'sql': sql, 'query_ctes': query_ctes, 'former': scd.scd_named_former_sentinel()}) %}
   {% do site.update({'formers': [plan.former] if plan.former not in (none, 'none') else []}) %}
 
   {% set expressions = [] %}
@@ -21,7 +21,7 @@
 
 
 {% macro scd_describe(spec, site, ctes, columns, rest) %}
-  {% set scd = context.get('fabricscd', dbt) %}
+  {% set scd = fabricscd | default(dbt) %}
   {% set rows = scd.scd_fetch(scd.scd_use_sql(spec.database) ~ '\n' ~ scd.scd_describe_sql(site, spec.header, ctes, columns, rest)) %}
   {{ return(scd.scd_read_columns(rows) or scd.scd_refuse('The warehouse could not tell the columns of the query.')) }}
 {% endmacro %}
@@ -29,7 +29,7 @@
 
 {# The variable `scd_former_sentinel`: a time, the word none, or unset. #}
 {% macro scd_named_former_sentinel() %}
-  {% set scd = context.get('fabricscd', dbt) %}
+  {% set scd = fabricscd | default(dbt) %}
   {% set given = var('scd_former_sentinel', '') | string | lower %}
   {{ return(given or none if given in ('', 'none') else scd.scd_read_setting('scd_former_sentinel', given | upper)) }}
 {% endmacro %}

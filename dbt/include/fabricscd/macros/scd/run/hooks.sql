@@ -3,7 +3,7 @@
   send a failed statement again after the server has rolled back, so there each hook checks first.
 #}
 {% macro scd_run_hooks_inside(run, hooks) %}
-  {% set scd = context.get('fabricscd', dbt) %}
+  {% set scd = fabricscd | default(dbt) %}
   {% if adapter.type() == 'fabricscd' %}
     {{ return(run_hooks(hooks, inside_transaction=true)) }}
   {% endif %}
@@ -31,7 +31,7 @@
 
 {# Grants, docs and post-hooks, then the commit. #}
 {% macro scd_finish_transaction(run, existed) %}
-  {% set scd = context.get('fabricscd', dbt) %}
+  {% set scd = fabricscd | default(dbt) %}
   {% set relation = this.incorporate(type='table') %}
   {% do run.update({'creating': false}) %}
   {% do scd.scd_begin(run) %}

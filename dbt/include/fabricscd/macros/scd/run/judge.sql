@@ -1,23 +1,31 @@
 {# Refuses the staged changes if they would damage the history. Nothing has been written yet. #}
 {% macro scd_judge(plan, summary) %}
-  {% set scd = context.get('fabricscd', dbt) %}
-  {% set sentinel = plan.site.sentinel %}
-  {% set is_suspect = summary.duplicate or summary.unreadable or summary.late or summary.undatable or summary.doomed
-    or sentinel and [summary.last_start or '', summary.latest or ''] | max >= sentinel[:10] %}
-  {% set message = is_suspect and (scd.scd_row_refusal(plan, summary) or scd.scd_history_refusal(plan, summary)) %}
-  {% if message %}
-    {% do scd.scd_drop_stage(plan) %}
-    {% do scd.scd_refuse(message ~ ' Nothing was written.') %}
+  {% set scd = fabricscd | default(dbt) %}
+  {% if summary.duplicate or summary.unreadable or summary.late or summary.undatable %}
+    {% do scd.scd_refuse_staged(plan, scd.scd_faulty_rows_message(plan, summary)) %}
+  {% elif plan.site.sentinel and summary.latest >= plan.site.sentinel %}
+    {% do scd.scd_refuse_staged(plan,
+      'A version starts at ' ~ summary.latest ~ ', which is not before `dbt_valid_to_current` (' ~ plan.site.sentinel ~ '). Use a later one.'
+    ) %}
+  {% elif summary.deleted and plan.settings.max_delete_ratio is not none %}
+    {% do scd.scd_judge_delete_ratio(plan, summary) %}
+  {% elif summary.deleted and plan.deletes_missing and not (plan.extract or summary.new or summary.changed or summary.returned) %}
+    {% do scd.scd_judge_empty_source(plan, summary) %}
   {% endif %}
 {% endmacro %}
 
 
-{% macro scd_row_refusal(plan, summary) %}
-  {% set scd = context.get('fabricscd', dbt) %}
+{% macro scd_refuse_staged(plan, message) %}
+  {% set scd = fabricscd | default(dbt) %}
+  {% do scd.scd_drop_stage(plan) %}
+  {% do scd.scd_refuse(message ~ ' Nothing was written.') %}
+{% endmacro %}
+
+
+{% macro scd_faulty_rows_message(plan, summary) %}
+  {% set scd = fabricscd | default(dbt) %}
   {% if summary.undatable %}
-    {{ return(
-      '`extract_time` is NULL, unreadable or in the future in ' ~ scd.scd_count(summary.undatable, 'row') ~ '. Correct them or leave them out.'
-    ) }}
+    {{ return('`extract_time` is NULL, unreadable or in the future in some rows. Correct them or leave them out.') }}
   {% endif %}
   {% for note, fault, remedy in [
     ('unreadable', 'an `updated_at` that is not an ISO date or time', 'Convert it in the query, or make it NULL.'),
@@ -36,41 +44,50 @@
     {% endfor %}
     {{ return('The query gives ' ~ fault ~ ' for ' ~ scd.scd_count(summary[note], 'key') ~ ', such as ' ~ examples | join(', ') ~ '. ' ~ remedy) }}
   {% endfor %}
-  {{ return(none) }}
 {% endmacro %}
 
 
-{% macro scd_history_refusal(plan, summary) %}
-  {% set scd = context.get('fabricscd', dbt) %}
-  {% set sentinel, ratio = plan.site.sentinel, plan.settings.max_delete_ratio %}
-  {% set latest = scd.scd_time_text([summary.last_start or '', summary.latest or ''] | max) %}
-  {% if sentinel and latest and latest >= sentinel %}
-    {{ return('A version starts at ' ~ latest ~ ', which is not before `dbt_valid_to_current` (' ~ sentinel ~ '). Use a later `dbt_valid_to_current`.') }}
-  {% elif summary.doomed and ratio is none and summary.doomed >= summary.live %}
-    {{ return(
-      'The query is empty: with no rows, the run would delete every live key (' ~ '{:,}'.format(summary.live) ~ '). '
+{# Any source row would be a live key that stays, or one that arrives. #}
+{% macro scd_judge_empty_source(plan, summary) %}
+  {% set scd = fabricscd | default(dbt) %}
+  {% set live = scd.scd_fetch(scd.scd_live_keys_sql(plan))[0]['live'] | int %}
+  {% if summary.deleted >= live %}
+    {% do scd.scd_refuse_staged(plan,
+      'The query is empty: with no rows, the run would delete every live key ({:,}). '.format(live)
       ~ 'If that is meant, set `max_delete_ratio: 1` under `meta.scd`.'
-    ) }}
-  {% elif summary.doomed and ratio is not none and summary.doomed / [summary.live, 1] | max > ratio %}
-    {{ return(
-      ('An extract' if plan.extract else 'The run') ~ ' would delete {:,} of '.format(summary.doomed) ~ scd.scd_count(summary.live, 'live key')
-      ~ ', more than `max_delete_ratio` (' ~ ratio ~ ') allows. Check the source, or raise the setting.'
-    ) }}
-  {% endif %}
-  {{ return(none) }}
-{% endmacro %}
-
-
-{# The former sentinel that staging found, if it cannot be a real end. #}
-{% macro scd_judge_former_sentinel(plan, row) %}
-  {% set scd = context.get('fabricscd', dbt) %}
-  {% set former = scd.scd_time_text(row['former']) %}
-  {% if former <= plan.site.horizon or row['lasts'] != row['sharing'] %}
-    {% do scd.scd_refuse(
-      scd.scd_count(row['sharing'] | int, 'version') ~ ' in ' ~ plan.label ~ ' end at ' ~ former ~ ', which may be a former `dbt_valid_to_current`. '
-      ~ 'If they are all open, run once with `--vars "{scd_former_sentinel: \'' ~ former ~ '\'}"`. '
-      ~ 'If they really ended, use `{scd_former_sentinel: none}`. Nothing was written.'
     ) %}
   {% endif %}
-  {{ return(former) }}
+{% endmacro %}
+
+
+{% macro scd_judge_delete_ratio(plan, summary) %}
+  {% set scd = fabricscd | default(dbt) %}
+  {% set ratio = plan.settings.max_delete_ratio %}
+  {% for row in (scd.scd_fetch((scd.scd_worst_step_sql if plan.replays else scd.scd_live_keys_sql)(plan)) if ratio < 1 else []) %}
+    {% set deleted, live = row.get('deleted', summary.deleted) | int, row['live'] | int %}
+    {% if deleted / [live, 1] | max > ratio %}
+      {% do scd.scd_refuse_staged(plan,
+        ('An extract' if plan.extract else 'The run') ~ ' would delete {:,} of '.format(deleted) ~ scd.scd_count(live, 'live key')
+        ~ ', more than `max_delete_ratio` (' ~ ratio ~ ') allows. Check the source, or raise the setting.'
+      ) %}
+    {% endif %}
+  {% endfor %}
+{% endmacro %}
+
+
+{# A former sentinel that open versions still carry, or none. One that may be a real end is refused. #}
+{% macro scd_find_former_sentinel(plan, summary) %}
+  {% set scd = fabricscd | default(dbt) %}
+  {% for row in scd.scd_fetch(scd.scd_former_sentinel_sql(plan, summary.open > 0)) %}
+    {% set former = scd.scd_time_text(row['former']) %}
+    {% if former <= plan.site.horizon or row['lasts'] != row['sharing'] %}
+      {% do scd.scd_refuse_staged(plan,
+        scd.scd_count(row['sharing'] | int, 'version') ~ ' in ' ~ plan.label ~ ' end at ' ~ former ~ ', which may be a former `dbt_valid_to_current`. '
+        ~ 'If they are all open, run once with `--vars "{scd_former_sentinel: \'' ~ former ~ '\'}"`. '
+        ~ 'If they really ended, use `{scd_former_sentinel: none}`.'
+      ) %}
+    {% endif %}
+    {{ return(former) }}
+  {% endfor %}
+  {{ return(none) }}
 {% endmacro %}

@@ -3,7 +3,7 @@
   with six digits. `soon` is a day ahead, which covers clocks in local time.
 #}
 {% macro scd_probe(spec) %}
-  {% set scd = context.get('fabricscd', dbt) %}
+  {% set scd = fabricscd | default(dbt) %}
   {% set rows = scd.scd_fetch(scd.scd_probe_sql(spec)) %}
   {% set facts = rows[0] %}
   {% set site = {

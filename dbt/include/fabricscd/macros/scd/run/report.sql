@@ -5,9 +5,10 @@
     {% do counts.update({name: summary.get(name, 0)}) %}
     {% do pieces.append('{:,} {}'.format(counts[name], name)) %}
   {% endfor %}
-  {% if 'applied' in summary %}
-    {% do counts.update({'extracts_applied': summary.applied, 'extracts_skipped': summary.skipped}) %}
-    {% do pieces.append('extracts: {:,} applied, {:,} skipped'.format(summary.applied, summary.skipped)) %}
+  {% set applied, skipped = summary.get('applied', 0), summary.get('skipped', 0) + summary.get('older', 0) %}
+  {% if applied or skipped %}
+    {% do counts.update({'extracts_applied': applied, 'extracts_skipped': skipped}) %}
+    {% do pieces.append('extracts: {:,} applied, {:,} skipped'.format(applied, skipped)) %}
   {% endif %}
   {% set notes = [prefix ~ pieces | join(', ')] + outcome.alterations | map(attribute='note') | list %}
   {% do notes.extend(['move the open versions to the new dbt_valid_to_current'] if summary.moved else []) %}
@@ -22,25 +23,23 @@
 
 
 {% macro scd_warn_about_columns(plan) %}
-  {% if plan.strategy == 'check' and plan.check_cols == 'all' %}
-    {% set remedy = ' List the columns that matter in `check_cols`, or the others in `check_except` under `meta.scd`.' %}
-    {% set start = plan.name ~ ': `check_cols: all` compares ' %}
-    {% set width = (plan.checked + plan.key | selectattr('quoted') | list) | unique(true, 'name') | list | length %}
-    {% if width > 30 %}
-      {% do exceptions.warn(start ~ width ~ ' columns, and a change in any one adds a version.' ~ remedy) %}
-    {% endif %}
-    {% for columns, what in [
-      (plan.checked | selectattr('type.size', 'eq', -1) | list, 'large text or binary values, which is slow'),
-      (plan.checked | selectattr('type.family', 'eq', 'float') | list, 'floats, whose rounding noise adds versions'),
-    ] if columns %}
-      {% do exceptions.warn(start ~ what ~ ' (' ~ columns[:10] | map(attribute='name') | join(', ') ~ ').' ~ remedy) %}
-    {% endfor %}
+  {% set start = plan.name ~ ': `check_cols: all` compares ' %}
+  {% set remedy = ' List the columns that matter in `check_cols`, or the others in `check_except` under `meta.scd`.' %}
+  {% set width = (plan.checked + plan.key | selectattr('quoted') | list) | unique(true, 'name') | list | length %}
+  {% if width > 30 %}
+    {% do exceptions.warn(start ~ width ~ ' columns, and a change in any one adds a version.' ~ remedy) %}
   {% endif %}
+  {% for columns, what in [
+    (plan.checked | selectattr('type.size', 'eq', -1) | list, 'large text or binary values, which is slow'),
+    (plan.checked | selectattr('type.family', 'eq', 'float') | list, 'floats, whose rounding noise adds versions'),
+  ] if columns %}
+    {% do exceptions.warn(start ~ what ~ ' (' ~ columns[:10] | map(attribute='name') | join(', ') ~ ').' ~ remedy) %}
+  {% endfor %}
 {% endmacro %}
 
 
 {% macro scd_warn_about_rows(plan, summary) %}
-  {% set scd = context.get('fabricscd', dbt) %}
+  {% set scd = fabricscd | default(dbt) %}
   {% if summary.undated %}
     {% do exceptions.warn(
       plan.name ~ ': `updated_at` is NULL in ' ~ scd.scd_count(summary.undated, 'row') ~ ' and counts as 1900-01-01'

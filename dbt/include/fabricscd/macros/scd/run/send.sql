@@ -10,5 +10,5 @@
   {% set rows = adapter.execute(sql, auto_begin=run.joined, fetch=true)[1].rows %}
   {% do run.update({'begun': run.joined}) %}
   {# Some drivers keep quiet about an error that follows a result, so each such batch ends in a row. #}
-  {{ return(rows[0] if rows else context.get('fabricscd', dbt).scd_refuse('The warehouse did not confirm the write. Run the snapshot again.')) }}
+  {{ return(rows[0] if rows else (fabricscd | default(dbt)).scd_refuse('The warehouse did not confirm the write. Run the snapshot again.')) }}
 {% endmacro %}

@@ -1,31 +1,46 @@
 {# Fills the staging table and returns its summary, unless that calls for a refusal. #}
 {% macro scd_stage(plan) %}
-  {% set scd = context.get('fabricscd', dbt) %}
+  {% set scd = fabricscd | default(dbt) %}
   {% for _ in range(5) %}
     {% set sql = scd.scd_stage_sql(plan, scd.scd_chosen_changes_sql(plan)) %}
     {% do write(sql) %}
-    {% set row = scd.scd_fetch(sql)[0] %}
-    {% if row['former'] is none %}
-      {% set summary = {} %}
-      {% for name, value in row.items() %}
-        {% do summary.update({name: value if value is string else value | int}) %}
-      {% endfor %}
+    {% set summary = scd.scd_read_summary(scd.scd_fetch(sql)) %}
+    {% set former = summary.last_end > plan.site.soon and plan.former != 'none' and scd.scd_find_former_sentinel(plan, summary) %}
+    {% if not former %}
       {% do scd.scd_judge(plan, summary) %}
-      {% do scd.scd_warn_about_rows(plan, summary) %}
+      {% do scd.scd_warn_about_rows(plan, summary) if summary.undated or summary.older %}
       {{ return(summary) }}
     {% endif %}
-    {% do plan.site.formers.append(scd.scd_judge_former_sentinel(plan, row)) %}
+    {# Versions that were taken for closed are open, so the comparison starts again. #}
+    {% do plan.site.formers.append(former) %}
   {% endfor %}
-  {% do scd.scd_refuse(
+  {% do scd.scd_refuse_staged(plan,
     'The last versions in ' ~ plan.label ~ ' end at many different times in the far future, so it is unclear which are open. '
     ~ 'Set the end of the open ones to NULL, then run with `--vars "{scd_former_sentinel: none}"`.'
   ) %}
 {% endmacro %}
 
 
+{# The history's facts, and the number of staged rows by event. `latest` is the last start, stored or staged. #}
+{% macro scd_read_summary(rows) %}
+  {% set scd = fabricscd | default(dbt) %}
+  {% set facts = rows[0] %}
+  {% set summary = {
+    'state': facts['state'], 'open': facts['open_rows'] | int, 'moved': facts['moved'] | int,
+    'last_end': scd.scd_time_text(facts['last_end']) or '', 'writes': 0,
+    'latest': scd.scd_time_text((rows | map(attribute='latest') | select | list + [facts['last_start'] or '']) | max) or '',
+  } %}
+  {% for row in rows if row['scd__event'] %}
+    {% set event, total = row['scd__event'], row['total'] | int %}
+    {% do summary.update({event: summary.get(event, 0) + total, 'writes': summary.writes + (0 if row['dbt_change_type'] == 'none' else total)}) %}
+  {% endfor %}
+  {{ return(summary) }}
+{% endmacro %}
+
+
 {# As in dbt, a first load does not go through a project's own staging. #}
 {% macro scd_chosen_changes_sql(plan) %}
-  {% set scd = context.get('fabricscd', dbt) %}
+  {% set scd = fabricscd | default(dbt) %}
   {% set source_sql = 'select * from ' ~ plan.stage ~ '_rows' if plan.replays else plan.sql %}
   {% set override = plan.site.exists and scd.scd_override('snapshot_staging_table') %}
   {% if not override %}

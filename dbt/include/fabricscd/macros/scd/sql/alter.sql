@@ -1,6 +1,6 @@
 {# The statements that carry out `alterations`, each a batch of its own so that it sees the one before. #}
 {% macro scd_alter_sql(plan, alterations) %}
-  {% set scd = context.get('fabricscd', dbt) %}
+  {% set scd = fabricscd | default(dbt) %}
   {% set alter, before, copies, after = 'alter table ' ~ plan.local, [], [], [] %}
   {% for alteration in alterations %}
     {% set column, type = alteration.column, scd.scd_column_type_sql(plan.site, alteration.column.type) %}
@@ -28,7 +28,7 @@
 
 {# Stops if the columns changed since they were read, or if a rebuilt one would lose its protection. #}
 {% macro scd_shape_guard_sql(plan, rebuilds) -%}
-  {%- set scd = context.get('fabricscd', dbt) -%}
+  {%- set scd = fabricscd | default(dbt) -%}
   {%- set table = 'object_id(' ~ scd.scd_literal(plan.local) ~ ')' -%}
 if (select sum({{ scd.scd_column_weight_sql() }}) from sys.columns as c where c.object_id = {{ table }}) <> {{ plan.site.shape }}
     {{ scd.scd_throw_overtaken_sql() }}

@@ -1,6 +1,6 @@
 {# A CTE list that ends in `scd__changes`, the rows of the staging table. #}
 {% macro scd_changes_sql(plan, source_sql) -%}
-  {%- set scd = context.get('fabricscd', dbt) -%}
+  {%- set scd = fabricscd | default(dbt) -%}
   {%- set query_ctes = plan.query_ctes if source_sql == plan.sql else scd.scd_query_ctes_sql(source_sql) -%}
   {%- if plan.replays -%}
 {{ scd.scd_replay_sql(plan, query_ctes) }}
@@ -16,7 +16,7 @@
 
 {# The one pass over the source and the open versions. Rows with neither an event nor a note go no further. #}
 {% macro scd_compared_sql(plan) -%}
-  {%- set scd = context.get('fabricscd', dbt) -%}
+  {%- set scd = fabricscd | default(dbt) -%}
   {%- set located = (plan.key + plan.scope) | map(attribute='alias') | list -%}
   {%- set wanted = plan.columns if plan.strategy == 'custom' or scd.scd_is_coarse(plan) else plan.checked + plan.overwritten + plan.scope -%}
   {%- set scope = plan.scope | map(attribute='alias') | join(', ') -%}
@@ -67,7 +67,7 @@ scd__candidates as (
 
 {# What a source row means for one open version of its key. #}
 {% macro scd_event_sql(plan) -%}
-  {%- set scd = context.get('fabricscd', dbt) -%}
+  {%- set scd = fabricscd | default(dbt) -%}
 case
   {%- if plan.hard_deletes != 'ignore' %}
             when source_data.{{ 'scd__copies is null' if plan.deletes_missing else 'scd__flagged = 1' }}
@@ -97,7 +97,7 @@ case
 
 {# A time that rounds to the stored one tells nothing, so the other values decide. #}
 {% macro scd_rounded_event_sql(plan) -%}
-  {%- set scd = context.get('fabricscd', dbt) -%}
+  {%- set scd = fabricscd | default(dbt) -%}
   {%- set steady = [] -%}
   {%- for column in plan.columns if column.stored and column.stored.type.id == column.type.id
       and column != plan.time.column and column not in plan.overwritten -%}

@@ -3,7 +3,7 @@
   to find the last of several open versions, where a closed key ended, and a deleted row's values.
 #}
 {% macro scd_events_sql(plan) -%}
-  {%- set scd = context.get('fabricscd', dbt) -%}
+  {%- set scd = fabricscd | default(dbt) -%}
   {%- set needs_values = plan.hard_deletes == 'new_record' or plan.key | selectattr('expression') | list -%}
   {%- set aliases, key = (plan.columns + plan.key) | map(attribute='alias') | unique(true) | list, plan.key | map(attribute='alias') | list -%}
 scd__ranked as (
@@ -47,7 +47,7 @@ scd__events as (
 
 {# An event gives up to three rows: one that ends or amends the open version, one that starts a version, and a note. #}
 {% macro scd_event_rows_sql(plan) -%}
-  {%- set scd = context.get('fabricscd', dbt) -%}
+  {%- set scd = fabricscd | default(dbt) -%}
   {%- set meta, amends = plan.meta, "scd__event in ('overwritten', 'refreshed')" -%}
 scd__changes as (
     select
@@ -85,12 +85,12 @@ scd__changes as (
   {% for part in plan.key %}
     {% do parts.append({'sql': part.alias, 'type': part.type}) %}
   {% endfor %}
-  {{ return(context.get('fabricscd', dbt).scd_id_sql(parts, start)) }}
+  {{ return((fabricscd | default(dbt)).scd_id_sql(parts, start)) }}
 {% endmacro %}
 
 
 {# A key's last version that ends in the future would pass for open under a former sentinel, unless `dbt_updated_at` says its end. #}
 {% macro scd_future_end_sql(plan, end) -%}
-  {%- set scd = context.get('fabricscd', dbt) -%}
+  {%- set scd = fabricscd | default(dbt) -%}
   {{- 'case when ' ~ end ~ ' > ' ~ scd.scd_time_sql(plan.site.soon) ~ ' then ' ~ end ~ ' end' if plan.hard_deletes == 'invalidate' else scd.scd_time_sql(none) -}}
 {%- endmacro %}

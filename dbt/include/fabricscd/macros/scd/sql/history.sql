@@ -1,13 +1,12 @@
 {#
   The stored versions as a derived table: `columns` and the key in the plan's types, and the meta
-  columns under fixed names. `scd__to` is NULL on an open version, whatever `scd__end` holds.
+  columns under fixed names. `scd__to` is NULL on an open version, whatever the sentinel.
   It is no CTE, since some engines would store one that is used twice.
 #}
 {% macro scd_versions_sql(plan, columns=[], only_open=false) -%}
-  {%- set scd = context.get('fabricscd', dbt) -%}
+  {%- set scd = fabricscd | default(dbt) -%}
   {%- set meta, zone, expressions = plan.meta, plan.settings.updated_at_timezone, plan.key | selectattr('expression') | list -%}
-  {%- set epoch, none_yet = scd.scd_time_sql('1900-01-01'), scd.scd_time_sql(none) -%}
-  {%- set is_open = scd.scd_open_sql(plan.site, meta.valid_to.prior or none_yet) -%}
+  {%- set epoch, stored = scd.scd_time_sql('1900-01-01'), scd.scd_stored_times(plan) -%}
   {%- set versions -%}
 (
         select
@@ -18,12 +17,11 @@
             {{ column.prior or column.quoted }} as {{ column.alias or column.quoted }},
     {%- endfor %}
             {{ meta.scd_id.prior or 'cast(null as varchar(32))' }} as scd__id,
-            coalesce({{ meta.updated_at.prior or none_yet }}, {{ epoch }}) as scd__{{ 'recorded' if zone else 'updated' }},
-            coalesce({{ meta.valid_from.prior or none_yet }}, {{ epoch }}) as scd__from,
-            {{ meta.valid_to.prior or none_yet }} as scd__end,
-            case when not {{ is_open }} then {{ meta.valid_to.prior or none_yet }} end as scd__to,
+            coalesce({{ stored.updated }}, {{ epoch }}) as scd__{{ 'recorded' if zone else 'updated' }},
+            coalesce({{ stored.start }}, {{ epoch }}) as scd__from,
+            {{ stored.closed_end }} as scd__to,
             {{ 'case when ' ~ meta.is_deleted.target ~ " = 'True' then 1 else 0 end" if meta.is_deleted and meta.is_deleted.stored else 0 }} as scd__marker
-        {{ 'where 1 = 0' if not plan.site.exists else 'from ' ~ plan.table ~ (' where ' ~ is_open if only_open else '') }}
+        {{ 'where 1 = 0' if not plan.site.exists else 'from ' ~ plan.table ~ (' where ' ~ stored.is_open if only_open else '') }}
     )
   {%- endset -%}
   {%- if expressions or zone -%}
@@ -44,7 +42,7 @@
   none, lies many minutes from it.
 #}
 {% macro scd_rezoned_sql(plan) -%}
-  {%- set scd = context.get('fabricscd', dbt) -%}
+  {%- set scd = fabricscd | default(dbt) -%}
   {%- set zoned = scd.scd_updated_at_sql(dict(plan, time=dict(plan.time, sql=scd.scd_given_sql(plan.time)))) -%}
 case when abs(datediff_big(minute, scd__recorded, {{ zoned }})) between 2 and 1560
             then {{ zoned }} else scd__recorded end
@@ -58,7 +56,20 @@ case when {{ alias }}.scd__to is null then 0 else 1 end, {{ alias }}.scd__to des
 {%- endmacro %}
 
 
-{# Aggregates over `scd_versions_sql` whose text changes with every run that adds, ends or moves a version. #}
-{% macro scd_state_sql() -%}
-concat(count_big(*), ' ', count_big(scd__end), ' ', count_big(scd__to), ' ', max(scd__from), ' ', max(scd__end))
+{# The table's time columns as datetime2(6). `closed_end` is NULL on an open version. #}
+{% macro scd_stored_times(plan) %}
+  {% set scd = fabricscd | default(dbt) %}
+  {% set meta, site, none_yet = plan.meta, plan.site, 'cast(null as datetime2(6))' %}
+  {% set end = meta.valid_to.prior or none_yet %}
+  {% set is_open = scd.scd_open_sql(site, end) %}
+  {{ return({
+    'updated': meta.updated_at.prior or none_yet, 'start': meta.valid_from.prior or none_yet, 'end': end, 'is_open': is_open,
+    'closed_end': 'case when not ' ~ is_open ~ ' then ' ~ end ~ ' end' if site.sentinel or site.formers else end,
+  }) }}
+{% endmacro %}
+
+
+{# Aggregates over the table whose text changes with every run that adds, ends or moves a version. #}
+{% macro scd_state_sql(stored) -%}
+concat(count_big(*), ' ', count_big({{ stored.end }}), ' ', count_big({{ stored.closed_end }}), ' ', max({{ stored.start }}), ' ', max({{ stored.end }}))
 {%- endmacro %}

@@ -1,8 +1,8 @@
 {# Statements that apply the staged rows. An open version is found by its key, since stored ids may collide. #}
 
 {% macro scd_merge_sql(plan, source) -%}
-  {%- set scd = context.get('fabricscd', dbt) -%}
-  {%- set columns = plan.columns + plan.meta.values() | list -%}
+  {%- set scd = fabricscd | default(dbt) -%}
+  {%- set columns = plan.all_columns -%}
 merge into {{ plan.local }} as history
 using {{ scd.scd_renamed_sql(plan, source) }} as staged
     on staged.scd__type <> 'insert' and {{ scd.scd_finds_version_sql(plan) }}
@@ -14,8 +14,8 @@ when not matched and staged.scd__type = 'insert' then insert ({{ columns | map(a
 
 
 {% macro scd_update_and_insert_sql(plan, source) -%}
-  {%- set scd = context.get('fabricscd', dbt) -%}
-  {%- set columns = plan.columns + plan.meta.values() | list -%}
+  {%- set scd = fabricscd | default(dbt) -%}
+  {%- set columns = plan.all_columns -%}
 update history set
     {{ scd.scd_assignments_sql(plan) }}
 from {{ plan.local }} as history
@@ -33,7 +33,7 @@ where dbt_change_type = 'insert';
 (
     select dbt_change_type as scd__type, scd__event as scd__cause
   {%- for part in plan.key %}, {{ part.expression or part.alias }} as scd__part_{{ loop.index }}{% endfor %}
-  {%- for column in plan.columns + plan.meta.values() | list %},
+  {%- for column in plan.all_columns %},
         {{ column.alias }} as scd__value_{{ loop.index }}
   {%- endfor %}
     from {{ source }} as changes
@@ -43,7 +43,7 @@ where dbt_change_type = 'insert';
 
 
 {% macro scd_finds_version_sql(plan) -%}
-  {%- set scd = context.get('fabricscd', dbt) -%}
+  {%- set scd = fabricscd | default(dbt) -%}
   {%- set valid_to = plan.meta.valid_to -%}
 {{ scd.scd_open_sql(plan.site, scd.scd_instant_sql('history.' ~ valid_to.target, valid_to.type)) }}
   {%- for part in plan.key %}
@@ -55,8 +55,8 @@ where dbt_change_type = 'insert';
 
 {# A staged `dbt_updated_at` of NULL leaves the stored one. #}
 {% macro scd_assignments_sql(plan) -%}
-  {%- set scd = context.get('fabricscd', dbt) -%}
-  {%- set meta, aliases = plan.meta, (plan.columns + plan.meta.values() | list) | map(attribute='alias') | list -%}
+  {%- set scd = fabricscd | default(dbt) -%}
+  {%- set meta, aliases = plan.meta, plan.all_columns | map(attribute='alias') | list -%}
 {{ meta.valid_to.target }} = staged.scd__value_{{ aliases.index(meta.valid_to.alias) + 1 }}
   {%- if plan.settings.deleted_when or scd.scd_is_coarse(plan) %},
     {{ meta.updated_at.target }} = coalesce(staged.scd__value_{{ aliases.index(meta.updated_at.alias) + 1 }}, history.{{ meta.updated_at.target }})

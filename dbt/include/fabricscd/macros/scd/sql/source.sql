@@ -6,13 +6,13 @@
   {% for name in modules.re.findall('(?i)scd__\\w+', sql) if name | lower != 'scd__query' %}
     {% do names.append(name | lower) %}
   {% endfor %}
-  {{ return(context.get('fabricscd', dbt).scd_query_as_cte(sql, 'scd__query', names)) }}
+  {{ return((fabricscd | default(dbt)).scd_query_as_cte(sql, 'scd__query', names)) }}
 {% endmacro %}
 
 
 {# `scd__typed`: the query's rows in the history's types, and the values that settings derive from the raw ones. #}
 {% macro scd_typed_sql(plan, query_ctes) -%}
-  {%- set scd = context.get('fabricscd', dbt) -%}
+  {%- set scd = fabricscd | default(dbt) -%}
 {{ query_ctes }},
 scd__typed as (
     select
@@ -41,7 +41,7 @@ scd__typed as (
 
 {# `scd__keyed` adds the key's expressions and the normalized time. #}
 {% macro scd_keyed_sql(plan, query_ctes) -%}
-  {%- set scd = context.get('fabricscd', dbt) -%}
+  {%- set scd = fabricscd | default(dbt) -%}
 {{ scd.scd_typed_sql(plan, query_ctes) }},
 scd__keyed as (
     select *,
@@ -60,7 +60,7 @@ scd__keyed as (
 
 {# What is wrong with a row's time, or NULL. `given` is the raw value and `updated` the normalized one. #}
 {% macro scd_time_note_sql(plan, given, updated) -%}
-  {%- set scd = context.get('fabricscd', dbt) -%}
+  {%- set scd = fabricscd | default(dbt) -%}
   {%- if plan.time -%}
 case when {{ given }} is null then 'undated'
     {%- if plan.time.type.family == 'text' %}
@@ -80,7 +80,7 @@ cast(null as varchar(10))
   duplicates. Unless duplicates are errors, the newest row stays, and only different rows tied with it count.
 #}
 {% macro scd_source_sql(plan, rows, group) -%}
-  {%- set scd = context.get('fabricscd', dbt) -%}
+  {%- set scd = fabricscd | default(dbt) -%}
   {%- set partition = 'partition by ' ~ group | join(', ') -%}
   {%- if plan.settings.on_duplicate_key == 'error' -%}
 scd__source as (

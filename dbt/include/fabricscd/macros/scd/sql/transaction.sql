@@ -3,7 +3,7 @@
   snapshot. If `joined`, the transaction holds hooks too, and the caller commits it.
 #}
 {% macro scd_transaction_sql(site, spec, statements, joined=false) -%}
-  {%- set scd = context.get('fabricscd', dbt) -%}
+  {%- set scd = fabricscd | default(dbt) -%}
 {{ scd.scd_use_sql(spec.database) }}
 begin try
   {%- if not joined %}
@@ -38,10 +38,10 @@ throw 51701, 'Another run changed the snapshot meanwhile, so this one wrote noth
 
 {# True for an open version. `site.formers` holds earlier sentinels that open versions still carry. #}
 {% macro scd_open_sql(site, valid_to) %}
-  {% set scd = context.get('fabricscd', dbt) %}
+  {% set scd = fabricscd | default(dbt) %}
   {% set tests = [valid_to ~ ' is null'] %}
   {% for sentinel in ([site.sentinel] + site.get('formers', [])) | select %}
     {% do tests.append(valid_to ~ ' = ' ~ scd.scd_time_sql(sentinel)) %}
   {% endfor %}
-  {{ return('(' ~ tests | join(' or ') ~ ')') }}
+  {{ return('(' ~ tests | join(' or ') ~ ')' if tests | length > 1 else tests[0]) }}
 {% endmacro %}

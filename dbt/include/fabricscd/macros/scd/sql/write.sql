@@ -1,9 +1,9 @@
 {# The batch that changes an existing history, provided that it is still in the `state` that was compared. #}
 {% macro scd_write_sql(plan, summary, alterations, merge_sql, joined) -%}
-  {%- set scd = context.get('fabricscd', dbt) -%}
+  {%- set scd = fabricscd | default(dbt) -%}
   {%- set valid_to = plan.meta.valid_to -%}
   {%- set guard -%}
-if (select {{ scd.scd_state_sql() }} from {{ scd.scd_versions_sql(plan) }} as versions) <> {{ scd.scd_literal(summary.state) }}
+if (select {{ scd.scd_state_sql(scd.scd_stored_times(plan)) }} from {{ plan.table }}) <> {{ scd.scd_literal(summary.state) }}
     {{ scd.scd_throw_overtaken_sql() }}
   {%- endset -%}
   {%- set changes -%}
@@ -23,7 +23,7 @@ select 1 as written;
 
 {# The batch that makes the first history out of the staged rows. #}
 {% macro scd_create_from_stage_sql(plan, joined) -%}
-  {%- set scd = context.get('fabricscd', dbt) -%}
+  {%- set scd = fabricscd | default(dbt) -%}
   {%- set values = {} -%}
   {%- for role, column in plan.meta.items() %}{% do values.update({role: column.alias}) %}{% endfor -%}
   {%- set rest = scd.scd_staged_sql(plan) ~ " as staged where dbt_change_type = 'insert'" -%}
@@ -38,7 +38,7 @@ select 1 as written;
   dropped if anything is wrong with it, which staging then names.
 #}
 {% macro scd_first_load_sql(plan, joined) -%}
-  {%- set scd = context.get('fabricscd', dbt) -%}
+  {%- set scd = fabricscd | default(dbt) -%}
   {%- set start = scd.scd_time_sql(plan.settings.first_valid_from) if plan.settings.first_valid_from else 'scd__updated' -%}
   {%- set values = {
     'scd_id': scd.scd_version_id_sql(plan, start), 'updated_at': 'scd__updated', 'valid_from': start,
@@ -67,7 +67,7 @@ select @scd__new as "new", @scd__undated as undated, @scd__faults as faults;
 
 {# The casts make each column nullable and no IDENTITY. The id keeps the type of its hash. #}
 {% macro scd_create_history_sql(plan, ctes, values, rest) -%}
-  {%- set scd = context.get('fabricscd', dbt) -%}
+  {%- set scd = fabricscd | default(dbt) -%}
   {%- set columns -%}
     {%- for column in plan.columns %}
     cast({{ column.alias }} as {{ column.type.sql }}) as {{ column.target }},
@@ -76,7 +76,7 @@ select @scd__new as "new", @scd__undated as undated, @scd__faults as faults;
     {{ values[role] if role == 'scd_id' else 'cast(' ~ values[role] ~ ' as ' ~ column.type.sql ~ ')' }} as {{ column.target }}{{ ',' if not loop.last }}
     {%- endfor -%}
   {%- endset -%}
-  {%- set clustered = plan.cluster_by and scd.scd_listed_columns('cluster_by', plan.cluster_by, plan.columns + plan.meta.values() | list) -%}
+  {%- set clustered = plan.cluster_by and scd.scd_listed_columns('cluster_by', plan.cluster_by, plan.all_columns) -%}
 if object_id({{ scd.scd_literal(plan.local) }}) is not null {{ scd.scd_throw_overtaken_sql() }}
 {{ scd.scd_create_table_sql(plan.site, plan.local, ctes, columns, rest, clustered | map(attribute='target') | list) }}
 {%- endmacro %}

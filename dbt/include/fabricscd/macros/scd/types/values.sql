@@ -1,7 +1,7 @@
 {# SQL that converts, spells and compares values of a known type. #}
 
 {% macro scd_convert_sql(value, old, new) %}
-  {% set scd = context.get('fabricscd', dbt) %}
+  {% set scd = fabricscd | default(dbt) %}
   {% if old.id == new.id %}
     {{ return(value) }}
   {% elif new.sql == 'datetime2(6)' and old.family == 'moment' %}
@@ -34,7 +34,7 @@
 
 {# True if two values are exactly alike or both NULL. `=` ignores padding, offsets and maybe case. #}
 {% macro scd_same_sql(left, right, type) %}
-  {% set scd = context.get('fabricscd', dbt) %}
+  {% set scd = fabricscd | default(dbt) %}
   {% set tests = [(scd.scd_binary_text_sql(left, type) if type.family == 'text' else left) ~ ' = ' ~ right] %}
   {% if type.name in ('varchar', 'nvarchar', 'varbinary') %}
     {% do tests.append('datalength(' ~ left ~ ') = datalength(' ~ right ~ ')') %}
@@ -73,7 +73,7 @@
 
 {# `scd_matches_sql` for all `parts` of two aliases. With `left` from the source, a part that cannot be NULL needs only `=`. #}
 {% macro scd_all_match_sql(parts, left, right, left_is_source=false) %}
-  {% set scd = context.get('fabricscd', dbt) %}
+  {% set scd = fabricscd | default(dbt) %}
   {% set tests = [] %}
   {% for part in parts %}
     {% set a, b = left ~ '.' ~ part.alias, right ~ '.' ~ part.alias %}
