@@ -107,8 +107,12 @@ def _read(path: Path, delimiter: str) -> tuple[list[str], list[list[str]]]:
         reader = csv.reader(file, delimiter=delimiter, strict=True)
         try:
             names = _header(next(filter(any, reader), []), path)
-            # In a file of one column, an empty line is an empty cell.
-            rows = [_fitted(row, len(names)) for row in reader if row or len(names) == 1]
+            # A blank line is no row, except in a file of one column, where it is an empty cell.
+            rows = [
+                _fitted(row, len(names))
+                for row in reader
+                if len(row) > 1 or len(names) == 1 or "".join(row).strip()
+            ]
         except UnicodeDecodeError:
             raise CompilationError(f"{path.name} is not UTF-8. Save it as CSV UTF-8.") from None
         except csv.Error as error:

@@ -7,7 +7,7 @@ from tests.functional.adapter.support import rows
 
 QUERY = """-- with a comment first; /* it's not code
 /* nor is ( this */
-;WITH base AS (select * from {{ ref('FROM') }}),
+WITH base AS (select * from {{ ref('FROM') }}),
 final as (select top 2 id, note from base order by id desc) -- the last two
 select id, note from final order by id;
 -- and one after it"""
@@ -52,7 +52,7 @@ class TestQueriesWithCtes:
     @pytest.fixture(scope="class")
     def models(self):
         return {
-            "as_view.sql": query(materialized="view"),
+            "as_view.sql": query(materialized="view").replace("WITH", ";WITH"),
             "as_table.sql": query(materialized="table"),
             "as_incremental.sql": query(materialized="incremental", unique_key="id"),
             "contracted.sql": query(materialized="table"),
@@ -91,7 +91,7 @@ class TestQueriesWithCtes:
     @pytest.mark.parametrize(
         ("sql", "expected"),
         [
-            (query("outer_step"), [2, 3]),
+            (QUERY.replace("FROM", "outer_step"), [2, 3]),
             ("select id + 0 from {{ ref('numbers') }} order by id desc;", [3, 2]),
             ("select top 1 id from {{ ref('numbers') }} order by id desc", [3]),
             (

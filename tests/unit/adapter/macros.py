@@ -34,7 +34,7 @@ def query_macros():
     """As inside a package: each macro sees its siblings only through the `fabricscd` namespace."""
     namespace = SimpleNamespace()
     context = {
-        "context": {"fabricscd": namespace},
+        "fabricscd": namespace,
         "dbt": None,
         "exceptions": SimpleNamespace(raise_compiler_error=_fail),
         "local_md5": md5,

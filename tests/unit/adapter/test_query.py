@@ -108,6 +108,7 @@ def test_parts_keep_the_clauses_that_a_cte_cannot_hold():
     ("sql", "message"),
     [
         ("select 1 a; select 2 b", "second statement"),
+        ("with __dbt__cte__e as (select 1 a) -- what dbt leaves\n;", "remove the semicolon"),
         ("select 'a", "never closed"),
         ("select 1 /* /* */", "never closed"),
         ("select (select 1", "never closes"),

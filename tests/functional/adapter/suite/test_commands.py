@@ -21,16 +21,18 @@ class TestCloneSameSourceAndTarget(test_dbt_clone.BaseCloneSameSourceAndTarget):
     def models(self):
         return super().models()
 
-    @pytest.fixture(scope="class")
-    def snapshots(self):
-        return super().snapshots()
-
 
 class TestCloneSameTargetAndState(test_dbt_clone.BaseCloneSameTargetAndState):
     pass
 
 
 class TestDebugPostgres(test_dbt_debug.BaseDebugPostgres):
+    pass
+
+
+class TestDebugProfileVariable(
+    test_dbt_debug.BaseDebugProfileVariable, test_dbt_debug.BaseDebugPostgres
+):
     pass
 
 

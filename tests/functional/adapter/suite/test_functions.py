@@ -1,5 +1,6 @@
 import pytest
 from dbt.tests.adapter.functions import test_udfs
+from dbt.tests.util import run_dbt
 
 
 class TestErrorForUnsupportedType(test_udfs.ErrorForUnsupportedType):
@@ -17,11 +18,24 @@ class InTsql:
         return "create function" in event.data.sql
 
 
-@pytest.mark.server_only("the embedded engine has no user-defined functions")
 class TestScalarFunction(InTsql, test_udfs.UDFsBasic):
     pass
 
 
-@pytest.mark.server_only("the embedded engine has no user-defined functions")
 class TestFunctionIsFound(InTsql, test_udfs.CanFindScalarFunctionRelation):
+    pass
+
+
+class TestDefaultArgument(InTsql, test_udfs.SqlUDFDefaultArgSupport):
+    def test_udfs(self, project):
+        """dbt's test leaves the argument out, where T-SQL wants the word DEFAULT."""
+        run_dbt(["build"])
+        (result,) = run_dbt(
+            ["show", "--inline", "select {{ function('price_for_xlarge') }}(default)"]
+        )
+        assert result.agate_table[0][0] == 200
+
+
+@pytest.mark.skip(reason="T-SQL functions declare no volatility")
+class TestVolatility(test_udfs.DeterministicUDF):
     pass

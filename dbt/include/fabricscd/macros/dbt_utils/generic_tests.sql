@@ -33,8 +33,9 @@ select *, abs(count_a - count_b) as diff_count from row_counts
 {% macro fabricscd__test_fewer_rows_than(model, compare_model, group_by_columns=[]) %}
 {{ config(fail_calc='coalesce(sum(row_count_delta), 0)') }}
 with {{ fabricscd_row_counts_cte(model, compare_model, group_by_columns) }}
-select *, case when count_a > count_b then count_a - count_b when count_a = count_b then 1 else 0 end as row_count_delta
+select *, case when count_a > count_b then count_a - count_b else 1 end as row_count_delta
 from row_counts
+where count_a >= count_b and count_a > 0
 {% endmacro %}
 
 

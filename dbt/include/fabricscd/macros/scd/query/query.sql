@@ -7,7 +7,7 @@
   list. `reserved` names further CTEs that the caller will add. An OPTION clause is left out.
 #}
 {% macro scd_query_as_cte(sql, name, reserved=[]) %}
-  {% set scd = context.get('fabricscd', dbt) %}
+  {% set scd = fabricscd | default(dbt) %}
   {% set query = scd.scd_query_parts(sql, [name] + reserved) %}
   {% do scd.scd_refuse_time_travel(query.option) %}
   {{ return(scd.scd_parts_as_cte(query, name)) }}
@@ -25,7 +25,10 @@
   in the body) and `option`. The last three may end in a line comment.
 #}
 {% macro scd_query_parts(sql, reserved=[]) %}
-  {% set scd = context.get('fabricscd', dbt) %}
+  {% set scd = fabricscd | default(dbt) %}
+  {% if scd.scd_is_plain_select(sql) %}
+    {{ return({'ctes': [], 'body': sql | trim, 'order_by': '', 'option': ''}) }}
+  {% endif %}
   {% set mask = scd.scd_mask_sql(sql) %}
   {% set spans = scd.scd_scan_query(sql, mask) %}
   {% set ctes = spans | selectattr('role', 'eq', 'cte') | list %}
@@ -37,6 +40,15 @@
     'order_by': texts.get('order_by', []) | join,
     'option': texts.get('option', []) | join,
   }) }}
+{% endmacro %}
+
+
+{# True only where there is nothing to move. Such a query spares dbt compiling the scanner's macros. #}
+{% macro scd_is_plain_select(sql) %}
+  {{ return(
+    'select' in sql | lower and sql.count('(') == sql.count(')') and sql.count("'") is even
+    and not modules.re.search('(?i)(with|order|option)\\b|;|/\\*|_subq_', sql)
+  ) }}
 {% endmacro %}
 
 

@@ -1,0 +1,73 @@
+"""The adapter's versions of dbt_utils' macros, reached as that package reaches them."""
+
+import pytest
+from dbt.tests.util import run_dbt
+
+from tests.functional.adapter.support import rows, write
+
+RANGES = "mutually_exclusive_ranges(t, 'low', 'high'"
+FAILURES = {
+    "expression_is_true(t, 'low < high')": 1,
+    "expression_is_true(t, '> 0', 'low')": 0,
+    "at_least_one(t, 'note')": 0,
+    "at_least_one(t, 'note', ['part'])": 1,
+    "not_empty_string(t, 'trim_me')": 2,
+    "not_empty_string(t, 'trim_me', false)": 1,
+    "equal_rowcount(t, t, ['part'])": 0,
+    "equal_rowcount(t, nothing)": 3,
+    "fewer_rows_than(t, t, ['part'])": 2,
+    "fewer_rows_than(nothing, t)": 0,
+    "fewer_rows_than(nothing, nothing)": 0,
+    f"{RANGES}, 'part', zero_length_range_allowed=true)": 0,
+    f"{RANGES}, 'part')": 1,
+    f"{RANGES}, 'part', 'required', true)": 1,
+    f"{RANGES}, none, 'allowed', true)": 1,
+}
+TABLE = """{{ config(materialized='table') }}
+select * from (values (1, 1, 5, 'a', ''), (1, 5, 9, null, ' '), (2, 3, 3, null, 'x'))
+as t (part, low, high, note, trim_me)"""
+
+
+def call(text):
+    """As dbt_utils' own macro of that name would."""
+    name, _, arguments = text.partition("(")
+    return f"{{{{ adapter.dispatch('{name}', 'dbt_utils')({arguments} }}}}"
+
+
+class TestDbtUtils:
+    @pytest.fixture(scope="class")
+    def packages(self):
+        return {"packages": [{"local": "stand_in"}]}
+
+    @pytest.fixture(scope="class")
+    def models(self):
+        ranked = "deduplicate({}, 'part', 'low desc')"
+        return {
+            "t.sql": TABLE,
+            "nothing.sql": "select * from {{ ref('t') }} where 1 = 0",
+            "of_table.sql": call(ranked.format("ref('t')")),
+            "of_cte.sql": "with c as (select * from {{ ref('t') }}) " + call(ranked.format("'c'")),
+            "buckets.sql": "select n, " + call("width_bucket('n', 0, 10, 4)") + " as bucket "
+            "from (values (-1), (0), (2), (3), (9), (10)) as v (n)",
+        }
+
+    @pytest.fixture(scope="class")
+    def tests(self):
+        start = "{{ config(severity='warn') }}{% set t, nothing = ref('t'), ref('nothing') %}"
+        return {f"t{n}.sql": start + call(f"test_{text}") for n, text in enumerate(FAILURES)}
+
+    @pytest.fixture(scope="class", autouse=True)
+    def built(self, project):
+        write(project, {"stand_in/dbt_project.yml": "name: dbt_utils\nconfig-version: 2"})
+        run_dbt(["deps"])
+        return {result.node.name: result for result in run_dbt(["build"])}
+
+    def test_generic_tests_pass_and_fail(self, built):
+        assert {text: built[f"t{n}"].failures for n, text in enumerate(FAILURES)} == FAILURES
+
+    def test_deduplicate_keeps_the_first_row_and_adds_no_column(self, project):
+        expected = [(1, 5, 9, None, " "), (2, 3, 3, None, "x")]
+        assert rows(project, "of_table") == rows(project, "of_cte") == expected
+
+    def test_width_bucket(self, project):
+        assert rows(project, "buckets") == [(-1, 0), (0, 1), (2, 1), (3, 2), (9, 4), (10, 5)]
