@@ -1,5 +1,6 @@
 """The state of one connection: its database, transaction, variables and temporary tables."""
 
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
@@ -21,6 +22,7 @@ class Session:
         self.variables: dict[str, Value] = {}
         self.caught: Error | None = None
         self.rowcount = 0
+        self.statement_time = 0  # nanoseconds since 1970, read once per statement
         self.nocount = False
         self.identity_insert: int | None = None  # the id of the table
         self.cancelled = False
@@ -90,6 +92,7 @@ class Session:
     @contextmanager
     def statement(self) -> Iterator[None]:
         """Outside a transaction the statement commits. If it fails, its transaction is undone."""
+        self.statement_time = time.time_ns()
         try:
             yield
             if not self.in_transaction:

@@ -101,6 +101,9 @@ cases:
   - {value: "cast('2022-10-30 02:00' as datetime2(0)) at time zone 'Central European Standard Time'", is: "2022-10-30 02:00:00+02:00", babelfish: takes the later offset}
   - {value: "sysdatetime() at time zone 'Europe/Paris'", refused: Europe/Paris}
   # The clock
+  - {value: "nullif(cast(sysdatetime() as datetime2(6)), cast(sysdatetime() as datetime2(6)))", is: null}
+  - {sql: "select count(*) from (select datediff(day, d, getdate()) as age from (values ('2024-01-01')) v (d) group by datediff(day, d, getdate())) q", is: 1}
+  - {holds: "current_date = cast(sysdatetime() as date)", is: true, fabric: CURRENT_DATE}
   - {holds: "abs(datediff(second, getutcdate(), sysutcdatetime())) < 5", is: true}
   - {holds: "len(convert(varchar(40), getdate(), 121)) = 23", is: true}
   - sql: |

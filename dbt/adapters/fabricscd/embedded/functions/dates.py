@@ -1,7 +1,5 @@
 """Date and time functions. The clock is UTC, and weeks start on Sunday."""
 
-import time
-
 from ..datatypes import BIGINT, DATE, DATETIME, DATETIME2, DATETIMEOFFSET, INT, SqlType
 from ..errors import Error
 from ..translate import temporal
@@ -48,17 +46,6 @@ def _moment(value: Value, text_type: SqlType = DATETIMEOFFSET) -> Value:
     if value.type.family == "temporal":
         return value
     return coerce(value, text_type if value.type.family == "text" else DATETIME)
-
-
-@function("GETDATE", DATETIME)
-@function("GETUTCDATE", DATETIME)
-@function("CURRENT_TIMESTAMP", DATETIME)
-@function("SYSDATETIME", DATETIME2)
-@function("SYSUTCDATETIME", DATETIME2)
-@function("SYSDATETIMEOFFSET", DATETIMEOFFSET)
-def now(result: SqlType) -> Value:
-    ticks = time.time_ns() // 100 + temporal.UNIX_MICROSECONDS * 10
-    return Value(temporal.from_ticks(f"CAST({ticks} AS BIGINT)", result), result, False)
 
 
 @function("YEAR", text_literal("year"))

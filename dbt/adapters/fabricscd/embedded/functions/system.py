@@ -1,4 +1,4 @@
-"""Functions that read the session or the catalog."""
+"""Functions that read the session, its clock or the catalog."""
 
 from collections.abc import Callable
 from functools import partial
@@ -8,9 +8,21 @@ import duckdb
 
 from .. import system_views
 from ..catalog import Name
-from ..datatypes import BIGINT, DEFAULT_COLLATION, INT, NVARCHAR, SYSNAME, SqlType
+from ..datatypes import (
+    BIGINT,
+    DATE,
+    DATETIME,
+    DATETIME2,
+    DATETIMEOFFSET,
+    DEFAULT_COLLATION,
+    INT,
+    NVARCHAR,
+    SYSNAME,
+    SqlType,
+)
 from ..errors import Error, unsupported
 from ..syntax.batches import parse_name
+from ..translate import temporal
 from ..translate.casts import coerce
 from ..translate.scope import Translation
 from ..translate.values import Value, integer, null, quote, text_literal
@@ -113,6 +125,11 @@ def objectpropertyex(translation: Translation, table: Value, name: Value) -> Val
     return Value(f"CASE {coerce(table, INT).sql}{counts} END", BIGINT) if counts else null(BIGINT)
 
 
+def _clock(result: SqlType, translation: Translation) -> Value:
+    ticks = translation.environment.statement_time // 100 + temporal.UNIX_MICROSECONDS * 10
+    return Value(temporal.from_ticks(f"CAST({ticks} AS BIGINT)", result), result, False)
+
+
 def _of_error(attribute: str, result: SqlType) -> Callable[..., Value]:
     return lambda translation: _known(
         getattr(translation.environment.caught, attribute, None), result
@@ -124,6 +141,7 @@ FUNCTIONS: dict[str, Callable[..., Value]] = {
     "@@ROWCOUNT": lambda translation: integer(translation.environment.rowcount),
     "@@TRANCOUNT": lambda translation: integer(int(translation.environment.in_transaction)),
     "@@VERSION": lambda translation: text_literal(VERSION, national=True),
+    "CURRENT_DATE": partial(_clock, DATE),
     "DATABASEPROPERTYEX": databasepropertyex,
     "DATABASE_PRINCIPAL_ID": _lookup("database_principals", "name", "principal_id", _dbo),
     "DB_ID": _lookup("databases", "name", "database_id", _database),
@@ -142,9 +160,12 @@ FUNCTIONS: dict[str, Callable[..., Value]] = {
     "SCHEMA_ID": _lookup("schemas", "name", "schema_id", _dbo),
     "SCHEMA_NAME": _lookup("schemas", "schema_id", "name", _dbo),
     "SERVERPROPERTY": serverproperty,
+    "SYSDATETIMEOFFSET": partial(_clock, DATETIMEOFFSET),
     "TYPE_ID": _lookup("types", "name", "user_type_id"),
     "TYPE_NAME": _lookup("types", "user_type_id", "name"),
     "USER_NAME": _lookup("database_principals", "principal_id", "name", _dbo),
     **dict.fromkeys(("CURRENT_USER", "SESSION_USER", "SYSTEM_USER", "USER"), _dbo),
+    **dict.fromkeys(("CURRENT_TIMESTAMP", "GETDATE", "GETUTCDATE"), partial(_clock, DATETIME)),
+    **dict.fromkeys(("SYSDATETIME", "SYSUTCDATETIME"), partial(_clock, DATETIME2)),
     **dict.fromkeys(("SUSER_NAME", "SUSER_SNAME"), _dbo),
 }

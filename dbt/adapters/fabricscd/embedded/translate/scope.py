@@ -24,6 +24,7 @@ class Environment(Protocol):
     caught: Error | None
     in_transaction: bool
     rowcount: int
+    statement_time: int
 
     @property
     def catalog(self) -> Catalog: ...
