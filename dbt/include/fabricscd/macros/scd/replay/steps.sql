@@ -84,16 +84,34 @@ scd__timeline as (
   {%- endif %}
 ),
 scd__steps as (
-  {%- if plan.extract and plan.hard_deletes != 'ignore' %}
-    -- A deletion whose time names no extract comes round again. What led up to it is on record.
-    select * from (
-        select *, min(case when scd__seed = 0 and scd__live = 0 and scd__seed_live = 0
-            and coalesce(scd__updated, scd__clock) <= scd__seed_bound then scd__step end) over ({{ replay.by_key }}) as scd__on_record
-        from scd__timeline
+    {{ scd.scd_unrecorded_steps_sql(plan, replay) if plan.extract and plan.hard_deletes != 'ignore' else 'select * from scd__timeline' }}
+)
+{%- endmacro %}
+
+
+{#
+  A deletion whose time names no extract does not move the last change, so its extract is applied again.
+  If a deleted key was still there when the skipped extracts end, all up to that deletion is on record.
+#}
+{% macro scd_unrecorded_steps_sql(plan, replay) -%}
+  {%- set scd = fabricscd | default(dbt) -%}
+  {%- set key, scope = plan.key | map(attribute='alias') | join(', '), plan.scope | map(attribute='alias') | join(', ') -%}
+select * from (
+        select t.*,
+            min(case when t.scd__seed = 0 and t.scd__live = 0 and t.scd__seed_live = 0
+                and coalesce(t.scd__updated, t.scd__clock) <= t.scd__seed_bound
+                and coalesce(earlier.scd__was_there, {{ 0 if plan.deletes_missing else 1 }}) = 1 then t.scd__step end
+            ) over (partition by t.{{ plan.key | map(attribute='alias') | join(', t.') }}) as scd__on_record
+        from scd__timeline as t
+        left join (
+            select {{ key }}, max(case when scd__clock = scd__last_skipped then 1 - scd__flagged else 0 end) as scd__was_there
+            from (
+                select *, max(scd__clock) over ({{ 'partition by ' ~ (scope or key) if scope or not plan.deletes_missing }}) as scd__last_skipped
+                from scd__query where scd__fate in ('skipped', 'older')
+            ) as skipped
+            group by {{ key }}
+        ) as earlier
+            on {{ scd.scd_all_match_sql(plan.key, 't', 'earlier') }}
     ) as marked
     where scd__seed = 1 or scd__on_record is null or scd__step > scd__on_record
-  {%- else %}
-    select * from scd__timeline
-  {%- endif %}
-)
 {%- endmacro %}

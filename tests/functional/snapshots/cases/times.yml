@@ -1,0 +1,153 @@
+# Times and sentinels at their edges.
+
+seven_digit_expression_is_cut:
+  needs: Babelfish stops at six digits
+  config: {updated_at: "cast(u as datetime2(7))"}
+  columns: {id: int, v: varchar(20), u: varchar(40)}
+  runs: [[[1, a, "2026-01-01 23:59:59.9999999"]], same, [[1, b, "2026-01-02 00:00:00.0000015"]], same]
+  expect:
+    - [1, a, "2026-01-01 23:59:59.999999", "2026-01-02 00:00:00.000001"]
+    - [1, b, "2026-01-02 00:00:00.000001", null]
+
+seven_digit_column_is_stored_cut:
+  fabric: other servers store seven digits
+  strategy: check
+  config: {check_cols: [u]}
+  columns: {id: int, u: varchar(40)}
+  query: select id, cast(u as datetime2(7)) as u from {source}
+  select: [u, dbt_valid_to]
+  runs: [[[1, "2026-01-01 23:59:59.9999999"]], [[1, "2026-01-01 23:59:59.9999991"]]]
+  expect: [["2026-01-01 23:59:59.999999", null]]
+
+updated_at_is_a_datetime:
+  query: select id, v, cast(u as datetime) as u from {source}
+  select: [v, dbt_valid_to]
+  runs: [[[1, a, "2026-01-01 10:00:00.123"]], same, [[1, b, d2]], same]
+  expect: [[a, d2], [b, null]]
+
+updated_at_is_an_expression_with_a_comment:
+  config: {updated_at: "coalesce(u, cast('2026-01-09' as date)) -- or the load's day"}
+  runs: [[[1, a, d1]], [[1, b, null]], same]
+  expect: [[1, a, d1, d9], [1, b, d9, null]]
+
+text_times_in_many_spellings:
+  columns: {id: int, v: varchar(20), u: varchar(50)}
+  runs:
+    - - [1, a, "2026-01-01T12:00:00+02:00"]
+      - [2, a, " 2026-01-01 10:00:00.123456789Z "]
+      - [3, a, "20260102"]
+      - [4, a, ""]
+    - same
+  expect:
+    - [1, a, "2026-01-01 10:00:00", null]
+    - [2, a, "2026-01-01 10:00:00.123456", null]
+    - [3, a, d2, null]
+    - [4, a, "1900-01-01", null]
+
+null_times_give_a_warning:
+  runs:
+    - {rows: [[1, a, null], [2, a, null], [3, a, d1]], warns: [NULL in 2 rows, coalesce]}
+    - {rows: [[1, a, null], [3, a, d1]], warns: [NULL in 1 row\b], says: ["^0 new, 0 changed"]}
+  expect: [[1, a, "1900-01-01", null], [2, a, "1900-01-01", null], [3, a, d1, null]]
+
+counts_are_reported:
+  config: {hard_deletes: invalidate}
+  select: [id, v]
+  runs:
+    - {rows: [[1, a, d1], [2, a, d1], [3, a, d1], [4, a, d1]], says: ["^4 new, 0 changed, 0 deleted, 0 returned$"]}
+    - {rows: [[1, b, d2], [2, b, d2]], says: ["^0 new, 2 changed, 2 deleted, 0 returned$"]}
+    - {rows: [[1, b, d2], [3, a, d1], [4, a, d1], [5, a, d1]], says: ["^1 new, 0 changed, 1 deleted, 2 returned$"]}
+  expect: [[1, a], [1, b], [2, a], [2, b], [3, a], [3, a], [4, a], [4, a], [5, a]]
+
+sentinel_is_a_bare_date:
+  config: {dbt_valid_to_current: "9999-12-31"}
+  runs: [[[1, a, d1]], [[1, b, d2]]]
+  expect: [[1, a, d1, d2], [1, b, d2, "9999-12-31"]]
+
+last_instant_as_sentinel_is_removed:
+  config: {dbt_valid_to_current: "'9999-12-31 23:59:59.999999'", hard_deletes: new_record}
+  runs:
+    - [[1, a, d1], [2, a, d1]]
+    - [[1, a, d1]]
+    - {config: {dbt_valid_to_current: null}, says: [move the open versions]}
+  expect: [[1, a, d1, null], [2, a, d1, run2], [2, a, run2, null]]
+
+sentinel_changes_beside_a_mistyped_year:
+  config: {dbt_valid_to_current: "'9999-12-31'", hard_deletes: invalidate}
+  runs:
+    - [[1, a, d1], [2, a, "2090-01-01"]]
+    - [[1, b, "2090-01-01"]]
+    - {config: {dbt_valid_to_current: "'2999-12-31'"}}
+  expect:
+    - [1, a, d1, "2090-01-01"]
+    - [1, b, "2090-01-01", "2999-12-31"]
+    - [2, a, "2090-01-01", "2090-01-01 00:00:00.000001"]
+
+near_end_never_reopens:
+  runs:
+    - [[1, a, d1], [2, a, d1]]
+    - {before: ["update {snapshot} set dbt_valid_to = '2033-01-01' where id = 2"], rows: [[1, a, d1]]}
+  expect: [[1, a, d1, null], [2, a, d1, "2033-01-01"]]
+
+near_sentinel_must_be_named:
+  config: {dbt_valid_to_current: "'2036-01-01'"}
+  runs:
+    - [[1, a, d1], [2, a, d1]]
+    - {config: {dbt_valid_to_current: null}, fails: [2036-01-01, scd_former_sentinel]}
+    - {flags: [--vars, "{scd_former_sentinel: '2036-01-01'}"]}
+  expect: [[1, a, d1, null], [2, a, d1, null]]
+
+flagged_end_in_the_far_future_stays:
+  config: {hard_deletes: invalidate, meta: {scd: {deleted_when: "v = 'gone'"}}}
+  runs: [[[1, a, d1], [2, a, d1]], [[2, gone, "2090-01-01"]], same, [[1, a, d1]]]
+  expect: [[1, a, d1, null], [2, a, d1, "2090-01-01"]]
+
+zone_set_later_in_the_west:
+  runs:
+    - [[1, a, "2026-01-01 10:00:00"], [2, a, "2026-01-01 10:00:00"]]
+    - config: {meta: {scd: {updated_at_timezone: Eastern Standard Time}}}
+      rows: [[1, a, "2026-01-01 10:00:00"], [2, b, "2026-01-01 10:30:00"]]
+    - same
+  expect:
+    - [1, a, "2026-01-01 10:00:00", null]
+    - [2, a, "2026-01-01 10:00:00", "2026-01-01 15:30:00"]
+    - [2, b, "2026-01-01 15:30:00", null]
+
+zone_set_later_in_the_east:
+  runs:
+    - [[1, a, "2026-01-01 10:00:00"], [2, a, "2026-01-01 10:00:00"]]
+    - config: {meta: {scd: {updated_at_timezone: Tokyo Standard Time}}}
+    - [[1, a, "2026-01-01 10:00:00"], [2, b, "2026-01-01 10:30:00"]]
+    - same
+  expect: [[1, a, "2026-01-01 10:00:00", null], [2, a, "2026-01-01 10:00:00", run3], [2, b, run3, null]]
+
+precision_set_later:
+  runs:
+    - [[1, a, "2026-01-01 10:00:00.4"]]
+    - {config: {meta: {scd: {updated_at_precision: 0}}}, rows: [[1, a, "2026-01-01 10:00:00.9"]]}
+  expect: [[1, a, "2026-01-01 10:00:00.4", null]]
+
+extracts_report_what_they_skip:
+  strategy: check
+  config: {meta: {scd: {extract_time: u}}}
+  runs:
+    - {rows: [[1, a, d3], [1, b, d5]], says: ["2 applied, 0 skipped"]}
+    - {rows: [[1, z, d1], [1, a, d3], [1, b, d5], [1, c, d6]], says: ["1 applied, 3 skipped"], warns: [1 extract older]}
+  expect: [[1, a, d3, d5], [1, b, d5, d6], [1, c, d6, null]]
+
+dry_run_reports_columns:
+  runs:
+    - {rows: [[1, a, d1]], flags: [--vars, "{scd_dry_run: true}"], says: ["dry run.*1 new"]}
+    - same
+    - columns: {id: bigint, v: varchar(20), u: datetime2(6), w: date}
+      rows: [[1, b, d2, d2], [2, b, d2, d2]]
+      config: {pre_hook: select * from no_such_table}
+      flags: [--vars, "{scd_dry_run: true}"]
+      says: ["1 new, 1 changed", widen id from int to bigint, add w date]
+    - {config: {pre_hook: null}, rows: [], says: [add w date]}
+  expect: [[1, a, d1, null]]
+
+full_refresh_keeps_history:
+  config: {full_refresh: true}
+  runs: [[[1, a, d1]], [[1, b, d2]]]
+  expect: [[1, a, d1, d2], [1, b, d2, null]]

@@ -1,0 +1,102 @@
+"""Defines, feeds and runs snapshots. Many go into one dbt command, since starting dbt is slow."""
+
+import datetime as dt
+from numbers import Number
+from pathlib import Path
+
+from dbt.cli.main import dbtRunner
+
+COLUMNS = {"id": "int", "v": "varchar(20)", "u": "datetime2(6)"}
+TIMESTAMP = {"unique_key": "id", "strategy": "timestamp", "updated_at": "u"}
+CHECK = {"unique_key": "id", "strategy": "check", "check_cols": ["v"]}
+CLOCK_FROM_ENV = """
+{% macro snapshot_get_time() %}cast('{{ env_var("TEST_CLOCK") }}' as datetime2(6)){% endmacro %}
+"""
+
+
+def day(number):
+    return dt.datetime(2026, 1, 1) + dt.timedelta(days=number - 1)
+
+
+def quote(name):
+    return '"' + name.replace('"', '""') + '"'
+
+
+def literal(value):
+    if value is None:
+        return "null"
+    if isinstance(value, Number) or str(value).startswith("0x"):
+        return str(value)
+    return ("'" if str(value).isascii() else "N'") + str(value).replace("'", "''") + "'"
+
+
+class Snapshots:
+    def __init__(self, project):
+        self.project, self.schema = project, project.test_schema
+        self.warnings = []
+
+    def sql(self, statement):
+        adapter = self.project.adapter
+        with adapter.connection_named("test"):
+            return [tuple(row) for row in adapter.execute(statement, fetch=True)[1]]
+
+    def table(self, name):
+        return f"{quote(self.schema)}.{quote(name)}"
+
+    def write(self, path, text):
+        path = Path(self.project.project_root, path)
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(text, "utf-8")
+
+    def define(self, name, config=TIMESTAMP, query="select * from {source}", source=None, **more):
+        """Write a snapshot of the table that `load` fills for `source`, by default for itself."""
+        given = {key: value for key, value in {**config, **more}.items() if value is not None}
+        query = query.replace("{source}", self.table(f"{source or name}_source"))
+        self.write(
+            f"snapshots/{name}.sql",
+            f"{{% snapshot {name} %}}{{{{ config(**{given!r}) }}}}\n{query}\n{{% endsnapshot %}}",
+        )
+
+    def load(self, name, rows, columns=COLUMNS):
+        table = self.table(f"{name}_source")
+        definition = ", ".join(f"{quote(column)} {type}" for column, type in columns.items())
+        self.sql(f"drop table if exists {table}; create table {table} ({definition})")
+        if rows:
+            values = ", ".join(f"({', '.join(map(literal, row))})" for row in rows)
+            self.sql(f"insert into {table} values {values}")
+
+    def attempt(self, *names, flags=(), command="snapshot"):
+        """The results by name, failures included."""
+
+        def note(event):
+            if event.info.level == "warn":
+                self.warnings.append(event.info.msg)
+
+        self.warnings = []
+        where = ["--project-dir", self.project.project_root]
+        where += ["--profiles-dir", self.project.profiles_dir]
+        selection = ["--select", *names] if names else []
+        quiet = ["--log-level", "warn", "--no-write-json"]
+        outcome = dbtRunner(callbacks=[note]).invoke(
+            [command, *selection, *flags, *map(str, where), *quiet]
+        )
+        if outcome.exception:
+            raise outcome.exception
+        return {r.node.name: r for r in outcome.result if r.node.resource_type != "operation"}
+
+    def run(self, *names, **options):
+        results = self.attempt(*names, **options)
+        assert results
+        assert {name: r.message for name, r in results.items() if r.status != "success"} == {}
+        return results
+
+    def rows(self, name, columns="id, v, dbt_valid_from, dbt_valid_to"):
+        return sorted(self.sql(f"select {columns} from {self.table(name)}"), key=repr)
+
+    def tables(self):
+        """The schema's tables and views, other than sources."""
+        found = self.sql(
+            "select o.name from sys.objects as o join sys.schemas as s on s.schema_id = o.schema_id"
+            f" where s.name = '{self.schema}' and o.type in ('U', 'V')"
+        )
+        return {name for (name,) in found if not name.endswith("_source")}
