@@ -17,6 +17,12 @@ create table {{ relation.render() }}{{ scd_cluster_by_sql(cluster_by, adapter.is
 {%- endmacro %}
 
 
+{# For ALTER COLUMN, where SQL Server's default is NULL and Babelfish refuses the word. #}
+{% macro fabricscd_nullability_sql(column) -%}
+  {{ ' not null' if not column.is_nullable else ' null' if adapter.is_fabric() }}
+{%- endmacro %}
+
+
 {# A text type that holds any value in any script. Fabric's varchar is UTF-8. #}
 {% macro fabricscd_any_text_type() -%}
   {{ 'varchar(max)' if adapter.is_fabric() else 'nvarchar(max)' }}

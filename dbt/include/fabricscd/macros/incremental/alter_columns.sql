@@ -20,7 +20,7 @@
 {% macro fabricscd_widen_column_sql(relation, column) -%}
   alter table {{ relation.render() }} alter column {{ column.quoted }} {{ column.data_type }}
   {%- if column.collation_name and column.collation_name != adapter.default_collation() %} collate {{ column.collation_name }}{% endif %}
-  {{- ' null' if column.is_nullable else ' not null' }};
+  {{- fabricscd_nullability_sql(column) }};
 {%- endmacro %}
 
 
