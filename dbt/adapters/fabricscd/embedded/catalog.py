@@ -40,6 +40,10 @@ class Name(NamedTuple):
     schema: str
     name: str
 
+    @classmethod
+    def of(cls, parts: list[str]) -> "Name | None":
+        return cls(*["", "", *parts][-3:]) if 0 < len(parts) <= 3 else None
+
     def __str__(self) -> str:
         return ".".join(self).lstrip(".")
 

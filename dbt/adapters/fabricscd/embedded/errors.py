@@ -7,6 +7,12 @@ import duckdb
 # The number of an error that only the embedded engine raises.
 ENGINE = 0
 
+# How DuckDB reports the errors that translated SQL raises.
+RAISED = re.compile(r"Invalid Input Error: #(\d+)#(.*)", re.DOTALL)
+RAISED_BY_CAST = re.compile(
+    r"Conversion Error: Could not convert string '#(\d+)#(.*?)' to BOOL", re.DOTALL
+)
+
 SQLSTATES = {
     **dict.fromkeys((208, 3701), "42S02"),
     **dict.fromkeys((2628, 8152), "22001"),
@@ -68,7 +74,7 @@ def name_taken(name: str) -> Error:
 
 def from_duckdb(error: duckdb.Error) -> Error:
     text = str(error)
-    if raised := re.match(r"Invalid Input Error: #(\d+)#(.*)", text, re.DOTALL):
+    if raised := RAISED.match(text) or RAISED_BY_CAST.match(text):
         number = int(raised[1])
         return Error(number, raised[2], "HYC00" if number == ENGINE else "")
     detail = text.partition("\n")[0].partition("Error: ")[2]

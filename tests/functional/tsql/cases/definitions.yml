@@ -106,3 +106,14 @@ cases:
   - {sql: "drop table $s.t; create table $s.t (a int); insert into $s.t (a) values (1)", error: 207, babelfish: accepts it}
   - {sql: "alter table $s.t add a int; select 1 as b into $s.x; select count(a) from $s.t, $s.x", is: 0}
   - {sql: "if 1 = 1 create table #twice (a int) else create table #twice (b int)", error: 2714, babelfish: accepts it}
+  # Identity values given by hand
+  - sql: |
+      create table $s.x (i bigint identity, a int); insert into $s.x (a) values (0);
+      declare @first bigint = (select max(i) from $s.x);
+      set identity_insert $s.x on; insert into $s.x (i, a) values (@first + 1, 1), (@first + 2, 2); set identity_insert $s.x off;
+      dbcc checkident (N'[$s].x', reseed);
+      insert into $s.x (a) values (3), (4); select count(distinct i) from $s.x
+    is: 5
+    babelfish: no DBCC CHECKIDENT
+  - {sql: "dbcc checkident ('$s.t', reseed, 0)", refused: bare RESEED}
+  - {sql: "set identity_insert $s.t on", error: 8106}

@@ -73,6 +73,9 @@ cases:
   - {value: "cast(123456 as varchar(3))", is: "*", babelfish: spells numbers differently}
   - {value: "cast(258 as varbinary(4))", is: "0x00000102"}
   - {value: "cast(0x0102 as int)", is: 258}
+  - {value: "cast(cast('2.675' as float) as decimal(5, 2))", is: "2.67", babelfish: rounds from 15 digits}
+  - {value: "cast(cast(-0.125 as float) as decimal(5, 2))", is: "-0.13"}
+  - {value: "cast(1e30 as decimal(5, 2))", error: 8115}
   # Functions
   - {value: "abs(-2.50)", is: "2.50"}
   - {value: "sign(-3)", is: -1}

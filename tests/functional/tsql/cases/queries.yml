@@ -56,6 +56,7 @@ cases:
   - {sql: "select n from $s.t intersect select id from $s.u order by n", rows: [[null], [1]]}
   - {sql: "select id from $s.t where not exists (select n except select id) order by id", rows: [[1], [2]]}
   - {sql: "select null union all select 'a' order by 1", rows: [[null], [a]]}
+  - {sql: "select t.id as i from $s.t t union select id from $s.u order by t.id desc", rows: [[4], [3], [2], [1], [null]], babelfish: wants the alias}
   # Joins
   - {sql: "select t.id, u.v from $s.t left join $s.u on u.id = t.id order by t.id", rows: [[1, x], [2, null], [3, null]]}
   - {sql: "select count(*) from $s.t t right outer join $s.u u on u.id = t.id", is: 3}
@@ -100,6 +101,9 @@ cases:
   - {sql: "select g, string_agg(n, ',') within group (order by n) from $s.t group by g order by g", rows: [[a, "1,2"], [b, null]]}
   - {sql: "select * from (select g, id from $s.t) q pivot (sum(id) for g in ([a], [b], [c])) p", rows: [[3, 3, null]]}
   - {sql: "select k, x from (select id, n, id * 10 as m from $s.t) q unpivot (x for k in (n, m)) p where id > 1 order by id, k", rows: [[m, 20], [n, 2], [m, 30]], babelfish: no UNPIVOT}
+  - {sql: "select (select count(*) from $s.u u where u.id = min(t.id)) from $s.t t group by g", refused: outer query's columns}
+  - {sql: "select (select max(t.id) from $s.u u where u.id = 1) from $s.t t", refused: outer query's columns}
+  - {sql: "select max(missing) from $s.t", error: 207}
   # Windows
   - {sql: "select row_number() over (order by id desc), rank() over (order by g), dense_rank() over (order by g), ntile(2) over (order by id) from $s.t order by id", rows: [[3, 1, 1, 1], [2, 1, 1, 1], [1, 3, 2, 2]]}
   - {sql: "select count(*) over (partition by g), lag(id) over (order by id), lead(id, 1, 0) over (order by id) from $s.t order by id", rows: [[2, null, 2], [2, 1, 3], [1, 2, 0]]}
@@ -112,3 +116,7 @@ cases:
   - {sql: "select row_number() over () from $s.t", error: 4112, babelfish: accepts it}
   - {sql: "select id from $s.t where row_number() over (order by id) = 1", error: 4108}
   - {sql: "select id from $s.t qualify row_number() over (order by id) = 1", error: 102}
+  - {sql: "select count(*) over (partition by cast('2024-01-0' + cast(id / 2 + 1 as char(1)) as date)), row_number() over (order by dateadd(day, -id, cast('2024-01-09' as date))) from $s.t order by id", rows: [[1, 3], [2, 2], [2, 1]]}
+  - {sql: "select rank() over (order by cast(x as int) desc) from (values ('9'), ('10'), ('a'), (null)) v (x) where x <> 'a' order by x", rows: [[1], [2]]}
+  - {sql: "select g, rank() over (order by dateadd(day, count(*), cast('2024-01-01' as date))) from $s.t group by g order by g", rows: [[a, 2], [b, 1]]}
+  - {sql: "select rank() over (order by cast(g as int)) from $s.t", error: 245}

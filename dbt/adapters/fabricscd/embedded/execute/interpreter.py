@@ -20,6 +20,7 @@ from . import (
     compiling,
     constraints,
     drops,
+    identity,
     merge,
     namespaces,
     permissions,
@@ -51,8 +52,9 @@ ACTIONS: dict[type, Callable[[Any, Session], Result | None]] = {
     st.Insert: changes.insert,
     st.Merge: merge.merge,
     st.Permit: permissions.permit,
+    st.Reseed: identity.reseed,
     st.Select: scalars.select,
-    st.SetOption: scalars.set_option,
+    st.SetIdentityInsert: identity.allow_inserts,
     st.SetVariable: scalars.set_variable,
     st.Truncate: changes.truncate,
     st.Use: lambda statement, session: session.use(statement.database),
@@ -134,6 +136,8 @@ class Interpreter:
                 self._raiserror(statement)
             case st.Print():
                 self.messages.append(self._text(statement.message))
+            case st.SetNoCount():
+                self.session.nocount = statement.on
             case st.TransactionControl():
                 self._control(statement.action)
             case st.ExecuteText():

@@ -58,7 +58,7 @@ def _rename(session: Session, old: str, new: str, kind: str) -> None:
         raise unsupported(f"sp_rename of type {kind}")
 
     def found(path: list[str]) -> Name | None:
-        name = Name(*["", "", *path][-3:]) if 0 < len(path) <= 3 else None
+        name = Name.of(path)
         return name if name and session.key(name).database == session.database else None
 
     transaction = session.transaction
@@ -110,7 +110,7 @@ def _queries(statements: list[st.Statement], session: Session) -> Iterator[st.Se
             session.use(each.database)
         elif isinstance(each, st.Select) and not scalars.assigned_variables(each):
             yield each
-        elif not isinstance(each, st.Select | st.SetVariable | st.SetOption):
+        elif not isinstance(each, st.Select | st.SetVariable | st.SetNoCount):
             raise unsupported("describing a batch that does more than set variables and query")
 
 

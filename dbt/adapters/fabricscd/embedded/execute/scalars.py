@@ -101,16 +101,6 @@ def set_variable(statement: st.SetVariable, session: Session) -> Result:
     return Result(1)
 
 
-def set_option(statement: st.SetOption, session: Session) -> None:
-    if statement.table is None:
-        session.nocount = statement.on
-        return
-    table = session.table(statement.table)
-    if not any(column.identity for column in table.columns.values()):
-        raise Error(8106, f"Table '{statement.table}' does not have the identity property.")
-    session.identity_insert = table.id if statement.on else None
-
-
 def evaluate(node: exp.Expr, session: Session) -> Any:
     value = scalar(node, session)
     if value.constant is not None or value.type == NULL:

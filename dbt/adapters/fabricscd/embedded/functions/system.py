@@ -58,11 +58,8 @@ def _text_now(translation: Translation, value: Value) -> str | None:
 
 
 def object_id(translation: Translation, name: Value, kind: Value | None = None) -> Value:
-    parts = parse_name(_text_now(translation, name) or "")
-    if not 0 < len(parts) <= 3:
-        return null(INT)
-    wanted = Name(*["", "", *parts][-3:])
-    if wanted.temporary and wanted.database != "tempdb":
+    wanted = Name.of(parse_name(_text_now(translation, name) or ""))
+    if not wanted or (wanted.temporary and wanted.database != "tempdb"):
         return null(INT)
     entry = translation.environment.find(wanted)
     code = (_text_now(translation, kind) or "").strip().upper() if kind else None

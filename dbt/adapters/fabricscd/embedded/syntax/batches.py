@@ -67,6 +67,7 @@ class BatchParser(DefinitionParser):
             "ALTER": self.alter,
             "BEGIN": self._begin,
             "CREATE": self.create,
+            "DBCC": self._dbcc,
             "DECLARE": self._declare,
             "DROP": self.drop,
             "IF": self._if,
@@ -107,7 +108,7 @@ class BatchParser(DefinitionParser):
             statement = self._data_statement()
         elif word == "SAVE":
             raise not_on_fabric("SAVE TRANSACTION")
-        elif word in ("WAITFOR", "GOTO", "DBCC", "KILL", "COPY"):
+        elif word in ("WAITFOR", "GOTO", "KILL", "COPY"):
             raise unsupported(word)
         elif self._index == 0 and self._curr.token_type in NAMES:
             statement = self._procedure_call()
@@ -224,10 +225,11 @@ class BatchParser(DefinitionParser):
             return st.Block([])
         if option in ALWAYS_ON and self.accept("ON"):
             return st.Block([])
-        if option not in ("NOCOUNT", "IDENTITY_INSERT"):
-            raise unsupported(f"SET {option} {self.word}")
-        table = self.object_name() if option == "IDENTITY_INSERT" else None
-        return st.SetOption(option, self.one_of("ON", "OFF") == "ON", table)
+        if option == "NOCOUNT":
+            return st.SetNoCount(self.one_of("ON", "OFF") == "ON")
+        if option == "IDENTITY_INSERT":
+            return st.SetIdentityInsert(self.object_name(), self.one_of("ON", "OFF") == "ON")
+        raise unsupported(f"SET {option} {self.word}")
 
     def _assigned(self, target: exp.Expr) -> exp.Expr:
         """The value after = or, spelled out, after += and its kin."""
@@ -260,6 +262,15 @@ class BatchParser(DefinitionParser):
             name = self.variable()
             self._advance()
         return st.Argument(name, self._simple_argument(), self._match_texts(("OUT", "OUTPUT")))
+
+    def _dbcc(self) -> st.Statement:
+        if not self.accept("CHECKIDENT", "("):
+            raise unsupported(f"DBCC {self.word}")
+        table = self._simple_argument()
+        if not self.accept(",", "RESEED", ")"):
+            raise not_on_fabric("DBCC CHECKIDENT with anything but a bare RESEED")
+        self.accept("WITH", "NO_INFOMSGS")
+        return st.Reseed(table)
 
     def _truncate(self) -> st.Statement:
         self.expect("TABLE")

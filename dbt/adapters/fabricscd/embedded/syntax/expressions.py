@@ -154,9 +154,9 @@ class ExpressionParser(Parser):
 
     def object_name(self) -> Name:
         parts = self.name_parts()
-        if len(parts) > 3:
+        if not (name := Name.of(parts)):
             raise unsupported(f"the four-part name {'.'.join(parts)}")
-        return Name(*["", "", *parts][-3:])
+        return name
 
     def variable(self) -> str:
         if self._curr.token_type != TokenType.PARAMETER:

@@ -72,10 +72,14 @@ class SetVariable(Statement):
 
 
 @dataclass
-class SetOption(Statement):
-    option: str
+class SetNoCount(Statement):
     on: bool
-    table: Name | None = None
+
+
+@dataclass
+class SetIdentityInsert(Statement):
+    table: Name
+    on: bool
 
 
 @dataclass
@@ -165,6 +169,11 @@ class CreateTableAs(DataStatement):
 @dataclass
 class Truncate(Statement):
     table: Name
+
+
+@dataclass
+class Reseed(Statement):
+    table: exp.Expr  # its name, as text
 
 
 @dataclass

@@ -26,6 +26,8 @@ NUMBER_PATTERNS = {
     "money": r"[+-]?\d*\.?\d*",
     "float": r"(?:[+-]?(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d+)?)?",
 }
+# DuckDB's hash functions give hex digits, which need not become bytes on their way to text.
+DIGEST_LENGTHS = {"md5": 32, "sha1": 40, "sha256": 64}
 # The most characters that a value of each type takes as text.
 TEXT_LENGTHS = {
     **{"null": 1, "bit": 1, "tinyint": 4, "smallint": 6, "int": 12, "bigint": 24},
@@ -241,11 +243,12 @@ class Conversion:
 
     def _binary_text(self, sql: str) -> str:
         if self.style in (1, 2):
-            is_digest = sql.startswith(("unhex(md5(", "unhex(sha"))
-            digits = f"upper{sql.removeprefix('unhex')}" if is_digest else f"hex({sql})"
+            digest = DIGEST_LENGTHS.get(sql.removeprefix("unhex(").partition("(")[0])
+            digits = f"upper{sql.removeprefix('unhex')}" if digest else f"hex({sql})"
             digits = f"('0x' || {digits})" if self.style == 1 else digits
             size = self.target.size
-            return digits if size == MAX else f"left({digits}, {size // 2 * 2})"
+            fits = size == MAX or (digest and digest + 2 * (self.style == 1) <= size)
+            return digits if fits else f"left({digits}, {size // 2 * 2})"
         if self.style or self.target.national:
             raise self._unsupported()
         return cut(f"decode({sql}, 'replace')", self.target)
@@ -353,11 +356,23 @@ class Conversion:
             return None
         elif target.family == "integer" and source.family in ("decimal", "float"):
             sql = f"trunc({sql})"
+        elif target.family in ("decimal", "money") and source.family == "float":
+            return let(self._float_to_exact, f"CAST({sql} AS DOUBLE)")
         elif source.duckdb == target.duckdb:
             return sql
         if target.family == "bit":
             return f"({sql} <> 0)"
-        return f"{'TRY_CAST' if self.safe else 'CAST'}({sql} AS {target.duckdb})"
+        return self._cast(sql)
+
+    def _cast(self, sql: str) -> str:
+        return f"{'TRY_CAST' if self.safe else 'CAST'}({sql} AS {self.target.duckdb})"
+
+    def _float_to_exact(self, x: str) -> str:
+        """DuckDB's cast scales in floats, so a value that is near a half goes by its digits."""
+        scale = self.target.scale
+        plain = f"abs({x}) < 1e{12 - scale} AND abs(abs({x}) * 1e{scale} % 1 - 0.5) > 0.001"
+        digits = f"printf('%.{scale + 20}f', {x})"
+        return f"CASE WHEN {plain} THEN {self._cast(x)} ELSE {self._cast(digits)} END"
 
     def _binary_number(self, sql: str) -> str:
         if self.target.family not in ("integer", "bit"):
@@ -383,7 +398,7 @@ class Conversion:
                 number = f"regexp_matches({x}, '[1-9]')"
                 words = f"WHEN lower({x}) IN ('true', 'false') THEN lower({x}) = 'true' "
             else:
-                number = f"{'TRY_CAST' if self.safe else 'CAST'}({digits} AS {target.duckdb})"
+                number = self._cast(digits)
                 words = ""
             valid = f"regexp_full_match({x}, '{pattern}')"
             return f"CASE {words}WHEN NOT {valid} THEN {failure} ELSE {number} END"

@@ -198,6 +198,7 @@ def _time_ticks(p: str, target: SqlType) -> str:
         f"{hour} < if({p}.half = 'AM', 13, 24)",
         f"{number('minute')} < 60 AND {number('second')} < 60",
         f"abs({offset_minutes(f'{p}.zone')}) <= 840",
+        f"({p}.zone = '' OR {p}.date || {p}.hour <> '')",
     ]
     if target.legacy_time:
         valid.append(f"length({p}.fraction) <= 3 AND {p}.zone IN ('', 'Z')")

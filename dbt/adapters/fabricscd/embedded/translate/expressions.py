@@ -202,14 +202,24 @@ def _arguments(call: exp.Expr, scope: Scope) -> list[Value]:
     ]
 
 
-def _sorted(order: exp.Expr | None, scope: Scope) -> list[str]:
+def _sorted(
+    order: exp.Expr | None, scope: Scope, translate: Callable[[exp.Expr, Scope], Value] = value
+) -> list[str]:
     items = order.expressions if order else []
     if any(isinstance(item.this, exp.Literal) for item in items):
         raise Error(5309, "Windowed functions do not support constants as ORDER BY expressions.")
-    return [ordering(item, value(item.this, scope)) for item in items]
+    return [ordering(item, translate(item.this, scope)) for item in items]
+
+
+def _window_key(node: exp.Expr, scope: Scope) -> Value:
+    found = value(node, scope)
+    return found._replace(sql=values.stable(found.sql))
 
 
 def _aggregate(call: exp.Expr, scope: Scope, order: exp.Expr | None = None) -> Value:
+    owners = [scope.owner(c.args["qualifier"], c.this) for c in call.find_all(nodes.ColumnName)]
+    if owners and all(each and each is not scope for each in owners) and not call.find(exp.Select):
+        raise unsupported(f"{call.this} in a subquery over only the outer query's columns")
     if not scope.grouping:
         raise Error(
             147,
@@ -241,8 +251,8 @@ def _window(node: exp.Expr, scope: Scope) -> Value:
     if isinstance(call, exp.WithinGroup):
         call, within = call.this, call.expression.expressions[0]
     arguments = _arguments(call, rows) + ([value(within.this, rows)] if within else [])
-    partition = [key(value(each, rows)) for each in node.args.get("partition_by") or []]
-    order = _sorted(node.args.get("order"), rows)
+    partition = [key(_window_key(each, rows)) for each in node.args.get("partition_by") or []]
+    order = _sorted(node.args.get("order"), rows, _window_key)
     frame = _frame(node.args["spec"]) if node.args.get("spec") else ""
     if not order and (frame or (call.this in aggregates.WINDOW_ONLY and not within)):
         raise Error(4112, f"The function '{call.this}' must have an OVER clause with ORDER BY.")

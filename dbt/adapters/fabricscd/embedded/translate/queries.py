@@ -40,7 +40,10 @@ class QueryTranslation(TableTranslation):
         else:
             relation = self._set_operation(node, outer)
         outputs = [(c.name, Value(f"c{c.slot}", c.type)) for c in relation.columns]
-        order = [(item, self._position(item.this, outputs)) for item in _order_items(node)]
+        order = [
+            (item, self._position(_as_output(item.this, node), outputs))
+            for item in _order_items(node)
+        ]
         if any(position is None for _, position in order):
             raise Error(
                 104,
@@ -240,6 +243,16 @@ def _order_items(node: exp.Expr) -> list[exp.Expr]:
     return list(node.args["order"].expressions) if node.args.get("order") else []
 
 
+def _as_output(node: exp.Expr, query: exp.Expr) -> exp.Expr:
+    """After a set operator, ORDER BY may name a column as the first select list spells it."""
+    while not isinstance(query, exp.Select):
+        query = query.this
+    for item in query.expressions if node.args.get("qualifier") else ():
+        if isinstance(item.this, nodes.ColumnName) and item.this.args == node.args:
+            return nodes.ColumnName(this=item.args.get("label") or node.this, qualifier=())
+    return node
+
+
 def _projected(item: exp.Expr, scope: Scope) -> Outputs:
     if isinstance(item, nodes.AllColumns):
         return [
@@ -253,8 +266,7 @@ def _projected(item: exp.Expr, scope: Scope) -> Outputs:
 
 
 def _starred(qualifier: tuple[str, ...], scope: Scope) -> list[Source]:
-    sources = [each for each in scope.sources if not qualifier or qualifier in each.names]
-    if sources:
+    if sources := scope.named(qualifier):
         return sources
     if not qualifier:
         raise Error(263, "Must specify table to select from.")

@@ -123,13 +123,25 @@ class Scope:
     def ungrouped(self) -> "Scope":
         return Scope(self.translation, self.ctes, self.sources, self.outer)
 
+    def named(self, qualifier: tuple[str, ...]) -> list[Source]:
+        return [each for each in self.sources if not qualifier or qualifier in each.names]
+
+    def matching(self, qualifier: tuple[str, ...], name: str) -> list[Value]:
+        return [each.columns[name] for each in self.named(qualifier) if name in each.columns]
+
+    def owner(self, qualifier: tuple[str, ...], name: str) -> "Scope | None":
+        """The innermost scope that has the column."""
+        if self.matching(qualifier, name):
+            return self
+        return self.outer and self.outer.owner(qualifier, name)
+
     def column(self, qualifier: tuple[str, ...], name: str) -> Value:
-        sources = [each for each in self.sources if not qualifier or qualifier in each.names]
-        found = [source.columns[name] for source in sources if name in source.columns]
+        found = self.matching(qualifier, name)
         if len(found) > 1:
             raise Error(209, f"Ambiguous column name '{name}'.")
         if found:
             return self.grouped(found[0], name)
+        sources = self.named(qualifier)
         if self.outer and not (qualifier and sources):
             return self.outer.column(qualifier, name)
         if qualifier and not sources:

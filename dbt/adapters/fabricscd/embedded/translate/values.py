@@ -97,6 +97,15 @@ def fail(number: int, message: str, detail: str = "''") -> str:
     return f"error(concat({quote(f'#{number}#{before}')}, {detail}, {quote(after)}))"
 
 
+def stable(sql: str) -> str:
+    """The SQL with each `fail` as a cast that fails, since a window's keys may not call error().
+
+    Text cannot hold what is replaced, because its quotes are doubled.
+    """
+    by_cast = "invoke(lambda message: CASE WHEN CAST(message AS BOOLEAN) THEN NULL END, "
+    return sql.replace("error(concat('#", f"{by_cast}concat('#")
+
+
 def refuse(construct: str) -> str:
     return fail(ENGINE, unsupported(construct).text)
 
