@@ -1,0 +1,69 @@
+"""Setting the package up, and forgetting to."""
+
+import shutil
+from pathlib import Path
+
+import pytest
+from dbt.tests.util import run_dbt, update_config_file
+from dbt_common.exceptions import CompilationError
+
+from tests.functional.package.support import KEEP_DBTS_SNAPSHOTS, OPT_IN, OPT_IN_FILE, versions
+from tests.functional.snapshots.support import day
+
+MISTAKES = {
+    "no materialization": "",
+    "default adapter": OPT_IN.replace("adapter='fabric'", "default"),
+    "other adapter": OPT_IN.replace("'fabric'", "'sqlserver'"),
+    "other body": OPT_IN.replace("fabricscd.scd_snapshot", "dbt.materialization_snapshot_fabric"),
+}
+STOPPED = "dbt would run history without it"
+
+
+class TestMissingOptIn:
+    @pytest.fixture(autouse=True)
+    def without_opt_in(self, scd):
+        scd.write(OPT_IN_FILE, "")
+        scd.write("tests/passes.sql", "select 1 as a where 1 = 0")
+        scd.load("history", [(1, "a", day(1))])
+        scd.define("history")
+
+    @pytest.mark.parametrize("mistake", MISTAKES)
+    def test_snapshot_stops_before_any_write(self, scd, mistake):
+        scd.write(OPT_IN_FILE, MISTAKES[mistake])
+        with pytest.raises(CompilationError, match=STOPPED) as raised:
+            scd.attempt()
+        assert " ".join(OPT_IN.split()) in " ".join(raised.value.msg.split())
+        assert scd.tables() == set()
+
+    def test_build_stops_too(self, scd):
+        with pytest.raises(CompilationError, match=STOPPED):
+            scd.attempt(command="build")
+
+    def test_commands_that_write_no_snapshot_run(self, scd):
+        assert "history" in scd.run(command="compile")
+        assert scd.attempt(command="build", flags=["--exclude", "history"])["passes"].failures == 0
+
+    @pytest.mark.not_on_babelfish("dbt-fabric's own snapshot needs CREATE TABLE AS")
+    def test_project_may_keep_dbts_snapshots(self, scd):
+        assert "1 new" not in scd.run(flags=KEEP_DBTS_SNAPSHOTS)["history"].message
+        assert versions(scd, "history") == [(1, "a", "open")]
+
+
+class TestInstalledByDeps:
+    """All of the repository is there, and the profile's type changes between runs."""
+
+    def test_one_history_under_both_adapters(self, project, scd, adapter_output, dbt_profile_data):
+        profile = dbt_profile_data["test"]
+        profile["outputs"]["adapter"] = {**adapter_output, "schema": scd.schema}
+        update_config_file({"test": profile}, project.profiles_dir, "profiles.yml")
+        scd.define("history", hard_deletes="invalidate")
+        scd.load("history", [(1, "a", day(1)), (2, "b", day(1))])
+        shutil.rmtree(Path(project.project_root, "dbt_packages"))
+        run_dbt(["deps"])
+
+        assert scd.run()["history"].message.startswith("2 new")
+        scd.load("history", [(1, "c", day(2))])
+        changed = scd.run(flags=["--target", "adapter"])["history"]
+        assert changed.message == "0 new, 1 changed, 1 deleted, 0 returned"
+        assert scd.run()["history"].adapter_response["rows_affected"] == 0
+        assert versions(scd, "history") == [(1, "a", "ended"), (1, "c", "open"), (2, "b", "ended")]
