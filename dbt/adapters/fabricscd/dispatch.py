@@ -22,8 +22,9 @@ NEVER_CALLED = (
     "create_or_update_statistics",
 )
 _BUILT_IN_MATERIALIZATION = re.compile(
-    "materialization_(view|table|incremental|seed|snapshot|clone|unit|materialized_view)_fabric"
+    "materialization_(view|table|incremental|seed|snapshot|unit|materialized_view)_fabric"
 )
+_TEST_FOR_FABRIC = re.compile(r"""(target\.type|adapter\.type\(\))[^%}]{0,200}['"]fabric['"]""")
 
 
 def inherit_fabric_macros() -> None:
@@ -69,3 +70,16 @@ def skipped_macros(macros: Iterable[Any], project_name: str) -> Iterator[str]:
             continue
         if successor not in own:
             yield f"The project's `{name}` is skipped. {advice}"
+
+
+def tests_for_fabric(resources: Iterable[Any], project_name: str) -> Iterator[str]:
+    """A message for each of the project's files that asks for dbt-fabric's type, and not ours."""
+    paths = {
+        resource.original_file_path
+        for resource in resources
+        if resource.package_name == project_name
+        and _TEST_FOR_FABRIC.search(code := getattr(resource, "macro_sql", "") or resource.raw_code)
+        and "fabricscd" not in code
+    }
+    for path in sorted(paths):
+        yield f"{path} compares the adapter's type with 'fabric', but here it is 'fabricscd'."

@@ -1,6 +1,7 @@
 """The adapter class: what dbt and the macros call."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
 from multiprocessing.context import SpawnContext
@@ -65,10 +66,32 @@ class FabricScdAdapter(SnapshotSupport, SQLAdapter):
     def default_collation(self) -> str:
         return self.connections.pool.server.collation
 
+    @contextmanager
+    def connection_named(
+        self, name: str, query_header_context: Any = None, *args: Any, **kwargs: Any
+    ) -> Iterator[None]:
+        """Commit what a node, hook or operation wrote if it ends without an error.
+
+        dbt would roll that back and report success. Code written for dbt-fabric up to 1.11, which
+        opens no transactions, seldom commits, and neither do dbt's own clone and function.
+        """
+        config = getattr(query_header_context, "config", None)
+        # A microbatch's error is caught before it gets here.
+        errors_show = getattr(config, "incremental_strategy", None) != "microbatch"
+        with super().connection_named(name, query_header_context, *args, **kwargs):
+            yield
+            connection = self.connections.get_if_exists()
+            if errors_show and connection and connection.transaction_open:
+                self.connections.commit()
+
     def set_relations_cache(self, *args: Any, **kwargs: Any) -> None:
         # dbt calls this once per command, after parsing and before the first node.
-        macros = getattr(self.get_macro_resolver(), "macros", {}).values()
-        for message in dispatch.skipped_macros(macros, self.config.project_name):
+        manifest, project = self.get_macro_resolver(), self.config.project_name
+        macros, nodes = (getattr(manifest, kind, {}).values() for kind in ("macros", "nodes"))
+        for message in (
+            *dispatch.skipped_macros(macros, project),
+            *dispatch.tests_for_fabric([*macros, *nodes], project),
+        ):
             logger.warning(message)
         super().set_relations_cache(*args, **kwargs)
 

@@ -18,8 +18,8 @@ logger = AdapterLogger("fabricscd")
 
 FABRIC_ENGINE_EDITION = 11
 DESCRIBE_SERVER = (
-    "select cast(serverproperty('EngineEdition') as int) as edition, "
-    "cast(databasepropertyex(db_name(), 'Collation') as varchar(128)) as collation_name"
+    "select cast(serverproperty('EngineEdition') as int) as edition, collation_name "
+    "from sys.databases where name = db_name()"
 )
 # A write is never sent twice, so it must not meet a session that was dropped while it idled.
 MAX_IDLE_SECONDS = 30

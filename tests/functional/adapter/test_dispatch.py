@@ -50,6 +50,7 @@ class TestOverridesOfBuiltIns:
                   {{ dbt.fabricscd__create_view_as(relation, sql ~ ', 2 as stamp') }}
                 {% endmacro %}""",
             "skipped.sql": """
+                {% macro a() %}{{ target.type in ['fabric', 'synapse'] }}{% endmacro %}
                 {% materialization table, adapter='fabric' %}{% endmaterialization %}
                 {% macro fabric__load_csv_rows(model, table) %}{% endmacro %}
                 {% macro fabric__snapshot_merge_sql(target, source, columns) %}{% endmacro %}""",
@@ -63,6 +64,7 @@ class TestOverridesOfBuiltIns:
     def test_each_is_used_or_named_in_a_warning(self, project):
         _, output = run_dbt_and_capture(["run"])
         assert rows(project, "t") + rows(project, "v") == [("ours", 1), ("ours", 2)]
+        assert "skipped.sql compares the adapter's type with 'fabric'" in output
         assert set(re.findall(r"`(\w+)` is skipped", output)) == {
             "materialization_table_fabric",
             "fabric__load_csv_rows",

@@ -61,6 +61,47 @@ class TestFailures:
         assert "only supports languages ['sql']" in result.message
 
 
+class TestCodeThatNeverCommits:
+    @pytest.fixture(scope="class")
+    def macros(self):
+        return {
+            "m.sql": """
+                {% macro add(n, fail=false, name='add') %}
+                  {% call statement(name) %}
+                    insert into {{ target.schema }}.added values ({{ n }})
+                  {% endcall %}
+                  {% if fail %}{{ exceptions.raise_compiler_error('stopped') }}{% endif %}
+                {% endmacro %}
+                {% materialization adding, adapter='fabric' %}
+                  {% do add(sql | trim, name='main') %}{{ return({'relations': []}) }}
+                {% endmaterialization %}"""
+        }
+
+    def test_its_writes_last_unless_it_fails(self, project):
+        project.run_sql("create table {schema}.added (n int)")
+        run_dbt(["run-operation", "add", "--args", "{n: 1}"])
+        run_dbt(["run-operation", "add", "--args", "{n: 2, fail: true}"], expect_pass=False)
+        build(project, "custom", "3", materialized="adding")
+        assert rows(project, "added") == [(1,), (3,)]
+
+    def test_a_microbatch_that_fails_in_jinja_undoes_its_hook(self, project):
+        project.run_sql("create table {schema}.hooked (n int)")
+        build(
+            project,
+            "batched",
+            "select {{ current_timestamp() }} as moment",
+            passes=False,
+            materialized="incremental",
+            incremental_strategy="microbatch",
+            event_time="moment",
+            batch_size="year",
+            begin="2025-01-01",
+            cluster_by=list("abcde"),
+            pre_hook="insert into {{ target.schema }}.hooked values (1)",
+        )
+        assert rows(project, "hooked") == []
+
+
 @pytest.mark.not_on_babelfish("a view pins what it reads there")
 class TestOtherPeoplesViews:
     def test_they_outlive_every_change_of_the_model(self, project):

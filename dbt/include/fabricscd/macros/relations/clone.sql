@@ -1,11 +1,3 @@
-{# dbt's own materialization, with the commit that it lacks. #}
-{% materialization clone, adapter='fabricscd' %}
-  {% set result = dbt.materialization_clone_default() %}
-  {% do adapter.commit() %}
-  {{ return(result) }}
-{% endmaterialization %}
-
-
 {% macro fabricscd__create_or_replace_clone(this_relation, defer_relation) -%}
   {%- set statements -%}
 {{ fabricscd_drop_sql(this_relation) }}
