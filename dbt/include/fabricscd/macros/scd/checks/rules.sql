@@ -18,7 +18,11 @@
 {% macro scd_history_faults_sql(history, key, rules, columns=[]) -%}
   {%- set scd = fabricscd | default(dbt) -%}
 (
-    select * from (
+    select *
+  {%- for name, condition in rules.items() %},
+        case when {{ condition }} then 1 else 0 end as scd__{{ name }}
+  {%- endfor %}
+    from (
         select *,
   {%- for column in columns %}
             {{ column }},
@@ -29,10 +33,10 @@
             count(*) over (partition by {{ history.meta.scd_id.quoted }}) as scd__id_uses
         from {{ scd.scd_history_versions_sql(history, key) }} as versions
     ) as measured
-    where {{ rules.values() | join('\n        or ') }}
-) as faulty
-cross join (select '{{ rules | join("' as broken_rule union all select '") }}' as broken_rule) as rules
-where {% for name, condition in rules.items() %}{{ '\n    or ' if not loop.first }}broken_rule = '{{ name }}' and {{ condition }}{% endfor %}
+) as judged
+join (select '{{ rules | join("' as broken_rule union all select '") }}' as broken_rule) as rules
+    on {% for name in rules %}{{ '\n    or ' if not loop.first }}broken_rule = '{{ name }}' and scd__{{ name }} = 1{% endfor %}
+where scd__{{ rules | join(' + scd__') }} > 0
 {%- endmacro %}
 
 

@@ -37,6 +37,6 @@
     'duplicate_id': 'Versions that share an id',
     'missing_id': 'Versions without an id',
     'phantom': 'Phantom versions, which repeat the one before',
-    'conflict': 'Versions with the interval of another but other values (a repair keeps one, and cannot know which is right)',
+    'conflict': 'Versions that differ but share an interval (a repair keeps any one of them)',
   })) }}
 {% endmacro %}

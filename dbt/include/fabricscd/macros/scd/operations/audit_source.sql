@@ -40,20 +40,15 @@ where h.scd__marker = 0 and case when {{ scd.scd_all_same_sql(columns, 's', 'h')
 {%- endmacro %}
 
 
-{# A node's SQL. An operation may not `ref` an ephemeral model, so each is rendered in place. #}
+{# A node's SQL. An operation may not `ref` an ephemeral model, so each becomes a CTE here. #}
 {% macro scd_audit_query(node) %}
-  {% set ephemerals, ctes = {}, [] %}
+  {% set code, ctes = namespace(text=node.raw_code), [] %}
   {% for id in node.depends_on.nodes if id.startswith('model.') and graph.nodes[id].config.materialized == 'ephemeral' %}
-    {% set name = '__dbt__cte__' ~ graph.nodes[id].name %}
-    {% do ephemerals.update({graph.nodes[id].name: name}) %}
-    {% do ctes.append(name ~ ' as (\n' ~ (fabricscd | default(dbt)).scd_audit_query(graph.nodes[id]) ~ '\n)') %}
+    {% set name = graph.nodes[id].name %}
+    {% set call = '\\bref\\(([^(),]*,)?\\s*[\'"]' ~ modules.re.escape(name) ~ '[\'"][^()]*\\)' %}
+    {% set code.text = modules.re.sub(call, "'__dbt__cte__" ~ name ~ "'", code.text) %}
+    {% do ctes.append('__dbt__cte__' ~ name ~ ' as (\n' ~ (fabricscd | default(dbt)).scd_audit_query(graph.nodes[id]) ~ '\n)') %}
   {% endfor %}
-  {% set open, close = '{' ~ '%', '%' ~ '}' %}
-  {% set sql = render(
-    open ~ ' set this = api.Relation.create(*' ~ tojson([node.database, node.schema, node.alias]) ~ ') ' ~ close
-    ~ (open ~ ' macro ref() ' ~ close ~ '{{ ' ~ tojson(ephemerals) ~ '.get(varargs[-1]) or context.ref(*varargs, **kwargs) }}'
-      ~ open ~ ' endmacro ' ~ close if ephemerals else '')
-    ~ node.raw_code
-  ) %}
+  {% set sql = render('{' ~ '% set this = api.Relation.create(*' ~ tojson([node.database, node.schema, node.alias]) ~ ') %' ~ '}' ~ code.text) %}
   {{ return('with ' ~ (ctes + ['scd__node as (\n' ~ sql ~ '\n)']) | join(',\n') ~ '\nselect * from scd__node' if ctes else sql) }}
 {% endmacro %}

@@ -29,13 +29,13 @@
   Statements that replace the table's rows by `query`, provided that `backup` still holds them all.
   The table itself stays, and with it its grants and security policies. `columns` are those of `query`.
 #}
-{% macro scd_history_replace_sql(history, backup, columns, query) -%}
+{% macro scd_history_replace_sql(history, backup, columns, query, ctes='') -%}
   {%- set scd = fabricscd | default(dbt) -%}
 if (select count_big(*) from {{ history.local }}) <> (select count_big(*) from {{ backup.local }})
     or exists (select * from {{ history.local }} except select * from {{ backup.local }})
     {{ scd.scd_throw_overtaken_sql() }}
 delete from {{ history.local }};
-insert into {{ history.local }} ({{ columns | map(attribute='quoted') | join(', ') }})
+{{ 'with ' ~ ctes ~ '\n' if ctes }}insert into {{ history.local }} ({{ columns | map(attribute='quoted') | join(', ') }})
 {{ query }};
 {%- endmacro %}
 

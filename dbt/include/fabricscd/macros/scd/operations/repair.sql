@@ -16,9 +16,9 @@
   {% endif %}
 
   {% set backup = scd.scd_history_at(history, scd.scd_history_back_up(history)) %}
-  {% set query = scd.scd_repair_rows_sql(backup, key) %}
+  {% set query = scd.scd_repair_rows_sql(backup) %}
   {% do scd.scd_history_write(history, [
-    scd.scd_history_replace_sql(history, backup, backup.data + backup.meta.values() | list, query),
+    scd.scd_history_replace_sql(history, backup, backup.data + backup.meta.values() | list, query, scd.scd_repair_ctes_sql(backup, key)),
     'if exists (select 1 from ' ~ scd.scd_history_faults_sql(history, key, scd.scd_history_rules(history)) ~ ')',
     "    throw 51710, 'The history would still be damaged, so nothing was written. Run dbt snapshot to widen its time columns, then repair again.', 1;",
   ]) %}
@@ -48,26 +48,29 @@
 {% macro scd_repair_plan_sql(history, key, limit) -%}
   {%- set scd = fabricscd | default(dbt) -%}
   {%- set keys, id = key | map(attribute='alias') | join(', '), history.meta.scd_id -%}
-select removed, added, scd__change, {{ scd.scd_as_text_sql('scd__id', id.type) }} as id, {{ scd.scd_report_version_sql(key) }}
-from (
+with {{ scd.scd_repair_ctes_sql(history, key) }},
+scd__both as (
+    select {{ keys }}, scd__from, scd__to, {{ id.quoted }} as scd__id, -1 as scd__change
+    from {{ scd.scd_history_versions_sql(history, key) }} as damaged
+    union all
+    select {{ keys }}, scd__start, scd__last_end, scd__new_id, 1 from scd__mended
+),
+scd__changes as (
+    select {{ keys }}, scd__from, scd__to, scd__id, sum(scd__change) as scd__change
+    from scd__both
+    group by {{ keys }}, scd__from, scd__to, scd__id
+    having sum(scd__change) <> 0
+),
+scd__placed as (
     select *,
         sum(case when scd__change < 0 then -scd__change else 0 end) over () as removed,
         sum(case when scd__change > 0 then scd__change else 0 end) over () as added,
         dense_rank() over (order by {{ keys }}) as scd__key_place,
         row_number() {{ scd.scd_history_over_sql(key, 'scd__from, sign(scd__change), scd__to, scd__id') }} as scd__place
-    from (
-        select {{ keys }}, scd__from, scd__to, scd__id, sum(scd__change) as scd__change
-        from (
-            select {{ keys }}, scd__from, scd__to, {{ id.quoted }} as scd__id, -1 as scd__change
-            from {{ scd.scd_history_versions_sql(history, key) }} as damaged
-            union all
-            select {{ keys }}, scd__start, scd__last_end, {{ scd.scd_repair_id_sql(history, key) }}, 1
-            from {{ scd.scd_repair_versions_sql(history, key) }} as mended
-        ) as before_and_after
-        group by {{ keys }}, scd__from, scd__to, scd__id
-        having sum(scd__change) <> 0
-    ) as changes
-) as placed
+    from scd__changes
+)
+select removed, added, scd__change, {{ scd.scd_as_text_sql('scd__id', id.type) }} as id, {{ scd.scd_report_version_sql(key) }}
+from scd__placed
 where scd__key_place <= {{ limit }} and scd__place <= 20
 order by scd__key_place, scd__place;
 {%- endmacro %}

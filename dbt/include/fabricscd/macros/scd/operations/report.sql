@@ -28,11 +28,20 @@ cast(scd__from as varchar(41)) as starts, cast(scd__to as varchar(41)) as ends
 
 {% macro scd_report_version(key, row) %}
   {% set scd = fabricscd | default(dbt) %}
-  {% set parts = [] %}
+  {% set values = [] %}
   {% for part in key %}
-    {% do parts.append(part.name ~ ' = ' ~ scd.scd_report_value(row['key' ~ loop.index], part.type)) %}
+    {% do values.append(row['key' ~ loop.index]) %}
   {% endfor %}
-  {{ return(parts | join(', ') ~ ': ' ~ scd.scd_report_interval(row)) }}
+  {{ return(scd.scd_report_key(key, values) ~ ': ' ~ scd.scd_report_interval(row)) }}
+{% endmacro %}
+
+
+{% macro scd_report_key(key, values) %}
+  {% set parts = [] %}
+  {% for part, value in zip(key, values) %}
+    {% do parts.append(part.name ~ ' = ' ~ (fabricscd | default(dbt)).scd_report_value(none if value is none else value | string, part.type)) %}
+  {% endfor %}
+  {{ return(parts | join(', ')) }}
 {% endmacro %}
 
 
@@ -57,7 +66,7 @@ cast(scd__from as varchar(41)) as starts, cast(scd__to as varchar(41)) as ends
     {{ return((fabricscd | default(dbt)).scd_report_time(text)) }}
   {% endif %}
   {% set text = text[:200] ~ '...' if text | length > 200 else text %}
-  {{ return('%r' | format(text) if type.family == 'text' else '0x' ~ text if type.family == 'binary' else text) }}
+  {{ return('%r' | format(text) if type.family == 'text' else text) }}
 {% endmacro %}
 
 

@@ -7,10 +7,8 @@
   {% set values = scd.scd_timeline_key(history, parts, key) %}
   {% set rows = scd.scd_fetch(scd.scd_timeline_sql(history, parts, values, limit)) | reverse | list %}
   {% set total = rows[0]['total'] | int if rows else 0 %}
-  {% set lines = [
-    history.label ~ ', key ' ~ values | join(', ') ~ ': '
-    ~ scd.scd_count(total, 'version') ~ (', of which the last ' ~ limit if total > limit else '')
-  ] %}
+  {% set title = history.label ~ ', ' ~ scd.scd_report_key(parts, values) ~ ': ' ~ scd.scd_count(total, 'version') %}
+  {% set lines = [title ~ (', of which the last ' ~ limit if total > limit else '')] %}
   {% for row in rows %}
     {% set before = none if loop.first else loop.previtem %}
     {% if before and before['ends'] < row['starts'] %}
@@ -60,7 +58,7 @@ from {{ scd.scd_history_versions_sql(history, parts) }} as versions
 where {% for part, value in zip(parts, values) -%}
     {{ ' and ' if not loop.first }}
     {%- if value is none %}{{ part.alias }} is null
-    {%- elif part.type.family == 'binary' %}{{ scd.scd_as_text_sql(part.alias, part.type) }} = {{ scd.scd_literal((value | string | upper).replace('0X', '')) }}
+    {%- elif part.type.family == 'binary' %}{{ scd.scd_as_text_sql(part.alias, part.type) }} = {{ scd.scd_literal(value | upper) }}
     {%- else %}{{ part.alias }} = {{ scd.scd_literal(value) }}{% endif %}
   {%- endfor %}
 order by scd__from desc, scd__to desc;

@@ -1,0 +1,280 @@
+"""One history, stored in several ways, must read the same through every macro."""
+
+import datetime as dt
+import json
+
+import pytest
+
+from tests.functional.history.support import META, day, ordered, snapshot
+
+EPOCH, SENTINEL = dt.datetime(1900, 1, 1), dt.datetime(9999, 12, 31)
+MISTYPED = dt.datetime(2090, 1, 1)
+TICK = dt.timedelta(microseconds=1)
+VERSIONS = [
+    (1, "a", day(1), day(3)),
+    (1, "b", day(3), None),
+    (2, "a", day(1), day(2)),
+    (2, "c", day(4), None),
+    (3, "a", day(2), day(5)),
+    (None, "n", None, day(3)),
+    (None, "m", day(3), None),
+    (4, "y", day(9), MISTYPED),
+    (4, "z", MISTYPED, MISTYPED + TICK),
+]
+MARKERS = [(2, "a", day(2), day(4)), (3, "a", day(5), None)]
+RENAMED = {
+    "dbt_scd_id": "version id",
+    "dbt_updated_at": "seen",
+    "dbt_valid_from": "from",
+    "dbt_valid_to": "Until",
+    "dbt_is_deleted": "gone",
+}
+CONFIGS = {
+    "plain": {},
+    # The table has markers, though the config no longer asks for them.
+    "dressed": {
+        "unique_key": ["ID", "[part]"],
+        "snapshot_meta_column_names": RENAMED,
+        "dbt_valid_to_current": "cast('9999-12-31' as date)",
+        "alias": "dressed_table",
+    },
+    # The table has text for times, and a sentinel that the config no longer names.
+    "legacy": {"unique_key": "concat(id, '-', part)"},
+}
+READINGS = {
+    "current": ("scd_current(S)", "id, v", [(1, "b"), (2, "c"), (None, "m")]),
+    "at_boundary": ("scd_as_of(S, '2026-01-03')", "id, v", [(1, "b"), (3, "a"), (None, "m")]),
+    "before_boundary": (
+        "scd_as_of(S, '2026-01-02 23:59:59.999999')",
+        "id, v",
+        [(1, "a"), (3, "a"), (None, "n")],
+    ),
+    "with_offset": (
+        "scd_as_of(S, '2026-01-03T01:00:00+02:00')",
+        "id, v",
+        [(1, "a"), (3, "a"), (None, "n")],
+    ),
+    "long_ago": ("scd_as_of(S, modules.datetime.date(1900, 1, 1))", "id, v", [(None, "n")]),
+    "by_expression": (
+        "scd_as_of(S, \"dateadd(day, 4, cast('2026-01-01' as date)) -- the 5th\")",
+        "id, v",
+        [(1, "b"), (2, "c"), (None, "m")],
+    ),
+    "changes": (
+        "scd_changes(S, '2026-01-01', '2026-01-05', previous='V')",
+        "scd_change, scd_changed_at, id, v, previous_v",
+        [
+            ("delete", day(2), 2, "a", "a"),
+            ("insert", day(2), 3, "a", None),
+            ("update", day(3), 1, "b", "a"),
+            ("update", day(3), None, "m", "n"),
+            ("insert", day(4), 2, "c", None),
+            ("delete", day(5), 3, "a", "a"),
+        ],
+    ),
+    "first_changes": (
+        "scd_changes(S, until='2026-01-01')",
+        "scd_change, scd_changed_at, id",
+        [("insert", EPOCH, None), ("insert", day(1), 1), ("insert", day(1), 2)],
+    ),
+    "last_changes": (
+        "scd_changes(S, since='2026-01-09')",
+        "scd_change, scd_changed_at, v",
+        [("update", MISTYPED, "z"), ("delete", MISTYPED + TICK, "z")],
+    ),
+}
+FACTS = """select f.n, s.v from (
+    select 1 as n, 1 as id, '2026-01-03' as happened
+    union all select 2, 1, '2026-01-03T01:00:00+02:00'
+    union all select 3, 2, '2026-01-03'
+    union all select 4, 3, '2026-01-06'
+    union all select 5, 1, null
+) as f
+left join {{ S }} as s on s.id = f.id and {{ scd_valid_at(S, 's', 'f.happened') }}"""
+OWNERS = [
+    (1, "p", day(2), day(4)),
+    (1, "q", day(4), None),
+    (2, "r", day(1), day(4)),
+    (3, "s", day(1), None),
+    (None, "t", day(2), None),
+]
+JOINED = [
+    (1, "a", "p", day(2), day(3)),
+    (1, "b", "p", day(3), day(4)),
+    (1, "b", "q", day(4), None),
+    (2, "a", "r", day(1), day(2)),
+    (3, "a", "s", day(2), day(5)),
+    (None, "n", "t", day(2), day(3)),
+    (None, "m", "t", day(3), None),
+]
+UNIT_TEST = {
+    "name": "fixture_with_markers",
+    "model": "dressed_changes",
+    "given": [
+        {
+            "input": "ref('dressed')",
+            "rows": [
+                {"id": 7, "v": "x", "from": "2026-01-01", "Until": "2026-01-02", "gone": "False"},
+                {"id": 7, "v": "x", "from": "2026-01-02", "Until": "9999-12-31", "gone": "True"},
+            ],
+        }
+    ],
+    "expect": {"rows": [{"scd_change": "delete", "id": 7, "previous_v": "x"}]},
+}
+
+
+def stored(versions, open_end=None, time=lambda moment: moment):
+    return [
+        (key, None, value, f"{key}{value}{start}", time(start), time(start), time(end or open_end))
+        for key, value, start, end in versions
+    ]
+
+
+def create_histories(bench):
+    data = "id int, part varchar(5), v varchar(5)"
+    bench.create("plain", f"{data}, {META}", stored(VERSIONS))
+    bench.create("owners", f"{data}, {META}".replace("id int", "id bigint"), stored(OWNERS))
+    bench.create(
+        "dressed_table",
+        f'{data}, "version id" varchar(32), seen datetime2(6), "from" datetime2(6), '
+        "Until datetime2(6), gone varchar(5)",
+        [(*row, "False") for row in stored(VERSIONS, SENTINEL)]
+        + [(*row, "True") for row in stored(MARKERS, SENTINEL)],
+    )
+    bench.create(
+        "legacy",
+        f"{data}, {META}".replace("datetime2(6)", "varchar(40)"),
+        stored(VERSIONS, dt.datetime(2999, 12, 31), lambda time: time and time.isoformat() + "Z"),
+    )
+
+
+def models_of(name):
+    queries = {key: f"select * from {{{{ {call} }}}} as r" for key, (call, *_) in READINGS.items()}
+    queries["facts"] = FACTS
+    queries["joined"] = "select * from {{ scd_join(S, ref('owners')) }} as j"
+    start = f"{{% set S = ref('{name}') %}}"
+    return {f"{name}_{key}.sql": start + query for key, query in queries.items()}
+
+
+class Histories:
+    @pytest.fixture(scope="class")
+    def snapshots(self):
+        configs = {**CONFIGS, "owners": {}}
+        return {f"{name}.sql": snapshot(name, **config) for name, config in configs.items()}
+
+
+class TestReading(Histories):
+    @pytest.fixture(scope="class")
+    def models(self):
+        return {
+            **{file: sql for name in CONFIGS for file, sql in models_of(name).items()},
+            "mapped.sql": "select * from {{ scd_join(ref('plain'), ref('owners'), "
+            "on={'id + 1': 'id'}) }} as j",
+            "endless.sql": "select * from {{ scd_as_of(ref('dressed'), '9999-12-31') }} as r",
+        }
+
+    @pytest.fixture(scope="class", autouse=True)
+    def built(self, bench):
+        create_histories(bench)
+        bench.succeed("run")
+
+    @pytest.mark.parametrize("name", CONFIGS)
+    @pytest.mark.parametrize("reading", READINGS)
+    def test_rows(self, bench, name, reading):
+        _, columns, expected = READINGS[reading]
+        assert bench.rows(f"{name}_{reading}", columns) == ordered(expected)
+
+    @pytest.mark.parametrize("name", CONFIGS)
+    def test_each_fact_meets_the_version_of_its_time(self, bench, name):
+        assert bench.rows(f"{name}_facts") == [(1, "b"), (2, "a"), (3, None), (4, None), (5, None)]
+
+    @pytest.mark.parametrize("name", CONFIGS)
+    def test_join_keeps_the_shared_intervals(self, bench, name):
+        times = '"from", Until' if name == "dressed" else "dbt_valid_from, dbt_valid_to"
+        open_end = SENTINEL if name == "dressed" else None
+        expected = [(*row[:4], row[4] or open_end) for row in JOINED]
+        assert bench.rows(f"{name}_joined", f"id, v, owners_v, {times}") == ordered(expected)
+
+    def test_join_on_other_names(self, bench):
+        assert bench.rows("mapped", "id, v, owners_v") == ordered(
+            [
+                *[(1, "a", "r"), (1, "b", "r"), (2, "a", "s"), (2, "c", "s")],
+                *[(None, "n", "t"), (None, "m", "t")],
+            ]
+        )
+
+    def test_the_sentinel_is_no_end(self, bench):
+        assert bench.rows("endless", "v") == [("b",), ("c",), ("m",)]
+
+
+class TestInOtherCommands(Histories):
+    @pytest.fixture(scope="class")
+    def models(self):
+        wanted = ("current", "at_boundary", "changes", "joined")
+        models = models_of("dressed")
+        return {f"dressed_{key}.sql": models[f"dressed_{key}.sql"] for key in wanted}
+
+    def test_compile_needs_no_table(self, bench):
+        compiled = bench.succeed("compile").results["dressed_current"].node.compiled_code
+        assert '"Until" is null' in compiled
+
+    def test_empty(self, bench):
+        create_histories(bench)
+        bench.parse()
+        built = bench.succeed("run", "--empty").results
+        assert [bench.rows(name) for name in built] == [[]] * 4
+
+    def test_deferred_snapshot_is_read_where_it_lies(self, bench, tmp_path):
+        create_histories(bench)
+        bench.parse()
+        state = tmp_path / "manifest.json"
+        bench.manifest.write(str(state))
+        state.write_bytes(state.read_bytes().replace(b"dressed_table", b"in_production"))
+        bench.sql("exec sp_rename '{schema}.dressed_table', 'in_production', 'OBJECT'")
+        bench.succeed("run", "-s", "dressed_current", "--defer", "--state", str(tmp_path))
+        assert bench.rows("dressed_current", "v") == [("b",), ("c",), ("m",)]
+
+
+class TestInUnitTests(Histories):
+    @pytest.fixture(scope="class")
+    def models(self):
+        def described(name, **more):
+            config = {**CONFIGS["dressed"], "hard_deletes": "new_record", **more}
+            overrides = {"vars": {"scd_snapshots": {"dressed_table": config}}}
+            return {**UNIT_TEST, "name": name, "overrides": overrides}
+
+        tests = [described("in_full", columns=["id", "part", "v"]), described("bare"), UNIT_TEST]
+        return {
+            "dressed_changes.sql": models_of("dressed")["dressed_changes.sql"],
+            "tests.yml": json.dumps({"unit_tests": tests}),
+        }
+
+    def test_the_config_comes_from_a_var(self, bench):
+        create_histories(bench)
+        results = bench.dbt("test").results
+        assert results["in_full"].status == "pass", results["in_full"].message
+        assert "List them as `columns`" in results["bare"].message
+        assert "scd_snapshots: {dressed_table:" in results["fixture_with_markers"].message
+
+
+MISTAKES = {
+    "a_name": ("scd_current('plain')", "Expected a snapshot as `ref('name')`"),
+    "a_model": ("scd_current(ref('other'))", "`other` is not a snapshot"),
+    "no_time": ("scd_as_of(ref('plain'), none)", "A time is missing"),
+    "no_column": ("scd_changes(ref('plain'), previous=['w'])", "has no column `w`. It has id,"),
+    "no_meta": ("scd_current(ref('owners'))", "has no column `dbt_scd_id`"),
+}
+
+
+class TestMistakes(Histories):
+    @pytest.fixture(scope="class")
+    def models(self):
+        models = {f"{n}.sql": f"select * from {{{{ {c} }}}} as r" for n, (c, _) in MISTAKES.items()}
+        return {**models, "other.sql": "select 1 as id"}
+
+    def test_each_is_named(self, bench):
+        create_histories(bench)
+        bench.create("owners", "id int")
+        results = bench.dbt("run").results
+        for name, (_, words) in MISTAKES.items():
+            assert words in results[name].message
