@@ -29,6 +29,8 @@ SETTINGS: dict[str, str | bool | int | float | list[str]] = {
     "integer_division": True,
     "ieee_floating_point_ops": False,
     "default_null_order": "nulls_first_on_asc_last_on_desc",
+    # Its time grows with the square of the columns compared, and `let` already does its work.
+    "disabled_optimizers": "common_subexpressions",
     "max_expression_depth": 3000,
 }
 

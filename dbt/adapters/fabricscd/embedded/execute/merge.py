@@ -9,6 +9,7 @@ from ..session import Session
 from ..syntax import statements as st
 from ..translate.expressions import condition, value
 from ..translate.queries import QueryTranslation
+from ..translate.values import SIMPLE
 from .changes import by_row_id, inserted, table_to_update, updated
 
 STAGED = "fabricscd_merge"
@@ -77,8 +78,8 @@ def _changes(statement: st.Merge, table: Entry, session: Session) -> tuple[str, 
     chosen = f"CASE {' '.join(whens)} END"
     outputs = [f"{target.alias}.rowid AS id", f"{chosen} AS clause"]
     for column in table.columns.values():
-        if new := [f"WHEN {n} THEN {row[column]}" for n, row in enumerate(rows) if column in row]:
-            outputs.append(f"CASE {chosen} {' '.join(new)} END AS c{column.slot}")
+        if new := {number: row[column] for number, row in enumerate(rows) if column in row}:
+            outputs.append(f"{_by_clause(chosen, new)} AS c{column.slot}")
     used = {clause.case for clause in statement.clauses}
     join = JOINS["NOT MATCHED" in used, "NOT MATCHED BY SOURCE" in used]
     query = (
@@ -87,6 +88,14 @@ def _changes(statement: st.Merge, table: Entry, session: Session) -> tuple[str, 
         f"ON {condition(statement.on, cases['MATCHED'][1])} WHERE {chosen} IS NOT NULL"
     )
     return translation.prefix() + query, rows
+
+
+def _by_clause(chosen: str, new: dict[int, str]) -> str:
+    """A value that might fail is worked out only for the rows of its own clause."""
+    first, *others = set(new.values())
+    if not others and SIMPLE.fullmatch(first):
+        return first
+    return f"CASE {chosen} {' '.join(f'WHEN {n} THEN {sql}' for n, sql in new.items())} END"
 
 
 def _apply(clauses: list[st.MergeClause], rows: Rows, table: Entry, session: Session) -> None:

@@ -1,6 +1,17 @@
 """Text and binary functions."""
 
-from ..datatypes import BIGINT, FLOAT, INT, MAX, NULL, SYSNAME, VARBINARY, SqlType, common
+from ..datatypes import (
+    BIGINT,
+    CODE_PAGE_COLLATION,
+    FLOAT,
+    INT,
+    MAX,
+    NULL,
+    SYSNAME,
+    VARBINARY,
+    SqlType,
+    common,
+)
 from ..errors import unsupported
 from ..translate.arithmetic import concatenate
 from ..translate.casts import as_bigint, as_bytes, as_text, coerce, cut
@@ -57,7 +68,9 @@ def datalength(value: Value) -> Value:
         wide = r"[\x{10000}-\x{10ffff}]"
         return _count(f"2 * length(regexp_replace({value.sql}, '{wide}', '..', 'g'))", value)
     if value.type.family in ("text", "binary"):
-        return _count(f"octet_length({as_bytes(value)})", value)
+        is_utf8 = value.type.family == "text" and value.type.collation != CODE_PAGE_COLLATION
+        sql = f"strlen({value.sql})" if is_utf8 else f"octet_length({as_bytes(value)})"
+        return _count(sql, value)
     if value.type.family == "decimal":
         raise unsupported("DATALENGTH of a decimal")
     return Value(f"if({value.sql} IS NULL, NULL, {value.type.max_length})", INT)
