@@ -98,7 +98,7 @@ class Play:
                 self.faults.append(f"lacks {[*expected - actual]}, has {[*actual - expected]}")
 
     def spell(self, value, clocks=None):
-        """One spelling for a stored value and an expected one. A run's clock is a single instant."""
+        """One spelling for a stored value and an expected one. A run's clock is one instant."""
         value = expand(value)
         if isinstance(value, dt.date) or re.fullmatch(r"\d{4}-\d\d-\d\d( [\d:.]+)?", str(value)):
             text = re.sub(r"\.\d+$", lambda digits: digits[0].ljust(7, "0"), str(value))

@@ -145,10 +145,9 @@ class Story:
 
     def expected(self, names):
         return Counter(
-            (*map(version.values.get, names), version.start, version.end or self.stored_sentinel)
-            + (("True" if version.marker else "False"),)
+            (*map(v.values.get, names), v.start, v.end or self.stored_sentinel, str(v.marker))
             for versions in self.history.versions.values()
-            for version in versions
+            for v in versions
         )
 
 

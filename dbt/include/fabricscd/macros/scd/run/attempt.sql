@@ -9,6 +9,9 @@
     {% do scd.scd_run_hooks_inside(run, pre_hooks) %}
   {% endif %}
   {% set site = scd.scd_probe(run.spec) %}
+  {% if run.begun and not site.in_transaction %}
+    {% do adapter.execute(scd.scd_require_transaction_sql(), auto_begin=true) %}
+  {% endif %}
   {% do run.update({'joined': run.has_company or site.in_transaction}) %}
   {% if not site.exists %}
     {# dbt refuses a name that differs from an existing one in case alone. #}

@@ -1,6 +1,7 @@
 {#
   Runs the hooks that share the snapshot's transaction. dbt-fabric before 1.12 opens none, and may
-  send a failed statement again after the server has rolled back, so there each hook checks first.
+  send a failed statement again, whether the server ran it or rolled back. So there each hook
+  first checks that the transaction lives, and creates a marker that cannot be created twice.
 #}
 {% macro scd_run_hooks_inside(run, hooks) %}
   {% set scd = fabricscd | default(dbt) %}
@@ -15,7 +16,11 @@
         '[\\s;(]*(select|with|insert|update|delete|merge|truncate|drop|grant|revoke|if|begin|declare|set|use|exec|execute|(create|alter)\\s+table)\\b',
         scd.scd_mask_sql(sql)
       ) %}
-      {% do adapter.execute(scd.scd_require_transaction_sql() ~ '\n' ~ sql if may_follow else sql, auto_begin=true) %}
+      {% do run.update({'hooks_sent': run.get('hooks_sent', 0) + 1}) %}
+      {% set marker = '#scd__hook_sent_' ~ local_md5(invocation_id ~ model.unique_id ~ run.hooks_sent) %}
+      {% do adapter.execute([
+        scd.scd_require_transaction_sql(), 'create table ' ~ marker ~ ' (sent int);', sql if may_follow else scd.scd_exec_sql(sql)
+      ] | join('\n'), auto_begin=true) %}
     {% endif %}
   {% endfor %}
 {% endmacro %}

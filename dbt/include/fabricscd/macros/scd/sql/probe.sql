@@ -11,7 +11,7 @@ declare @transactions int = @@trancount;
 select
     cast(serverproperty('EngineEdition') as int) as edition,
     case when @@version like 'Babelfish%' then 1 else 0 end as babelfish,
-    cast(databasepropertyex(db_name(), 'Collation') as varchar(128)) as default_collation,
+    (select cast(collation_name as varchar(128)) from sys.databases where name = db_name()) as default_collation,
     @transactions as transactions,
     cast(sysutcdatetime() as varchar(40)) as now,
     cast(cast(switchoffset(@clock, '+00:00') as datetime2) as varchar(40)) as clock,
