@@ -25,6 +25,8 @@ _SESSION_STATE = re.compile(
     """,
     re.VERBOSE,
 )
+# A batch that goes to another database and ends by coming home. NUL stands for the latter.
+_VISIT = re.compile(r"\s*use\s+\?\s*;(.*)\0\s*", re.DOTALL)
 _OPEN_TRANSACTION = re.compile(
     r"\bimplicit_transactions\b|\bbegin\s+(distributed\s+)?tran(?!.*\bcommit\b.*\bend\s+try\b)",
     re.DOTALL,
@@ -52,9 +54,12 @@ class Batch:
             unsure |= text.startswith("/*") and "/*" in text[2:]  # A nested comment.
             return " "
 
-        code = _NOT_CODE.sub(blank, sql.replace(home, ";")).lower()
+        code = _NOT_CODE.sub(blank, sql.replace(home, "\0")).lower()
         if unsure:
             return cls()
+        if visit := _VISIT.fullmatch(code):
+            code = visit[1]
+        code = code.replace("\0", ";")
         return cls(
             only_reads=bool(_QUERY.match(code)) and not _MORE_THAN_READING.search(code),
             may_follow_a_statement=bool(_MAY_FOLLOW_A_STATEMENT.match(code)),

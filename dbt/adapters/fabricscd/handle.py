@@ -111,6 +111,8 @@ class Handle:
             failure = statement_error(error)
             if isinstance(failure, ConnectionLost):
                 self._drop_session()
+            elif self._session is not None:
+                self._session.pristine = False  # The batch stopped before it could tidy up.
             self._abandon_transaction()
             raise failure from error
         except BaseException:

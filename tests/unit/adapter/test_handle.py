@@ -70,7 +70,9 @@ def test_a_transaction_that_a_hook_began_never_reaches_the_next_node(pool, wareh
         ('use "wh"; update t set a = 1', 1),
         ('select * into "#scd_1" from t', 1),
         ("select '#1'", 1),
+        ('use "other"; select 1; use "wh"; /* comment */', 1),
         ('use "other"; select 1', 2),
+        ('use "other"; use "wh"; use "other";', 2),
         ("set datefirst 1", 2),
         ("select * into [#mine] from t", 2),
         ("exec my_procedure", 2),
@@ -81,6 +83,16 @@ def test_only_an_untouched_session_serves_the_next_node(pool, warehouse, sql, lo
     run_node(pool, sql)
     run_node(pool, "select 1")
     assert warehouse.logins == logins
+
+
+def test_a_session_whose_batch_failed_serves_no_other_node(pool, warehouse):
+    handle = Handle(pool)
+    warehouse.errors = [odbc_error("42000", "Invalid object name 't'.", 208)]
+    with pytest.raises(DbtDatabaseError):
+        handle.run('use "other"; select * from t; use "wh";')
+    handle.close()
+    run_node(pool, "select 1")
+    assert warehouse.logins == 2
 
 
 def test_an_error_in_a_later_statement_surfaces_and_rolls_back(pool, warehouse):

@@ -23,8 +23,7 @@
 
 
 {% macro fabricscd_catalog(database, conditions) %}
-  {% call statement('catalog', fetch_result=true, auto_begin=false) -%}
-    {{ fabricscd_use(database) }}
+  {% set query %}
     select
       {{ scd_literal(database) }} as table_database,
       s.name as table_schema,
@@ -44,6 +43,6 @@
     where o.type in ('U', 'V')
       and ({{ conditions | join('\n        or ') }})
     order by table_schema, table_name, column_index
-  {%- endcall %}
-  {{ return(load_result('catalog').table) }}
+  {% endset %}
+  {{ return(fabricscd_read_catalog('catalog', database, query)) }}
 {% endmacro %}

@@ -8,8 +8,7 @@
 
 {# One list of columns for each of `relations`, which share a database, in one round trip. #}
 {% macro fabricscd_columns_of(relations) %}
-  {% call statement('get_columns_in_relation', fetch_result=true, auto_begin=false) %}
-    {{ fabricscd_use(relations[0].database) }}
+  {% set query %}
     {% for relation in relations %}
     select
       {{ loop.index0 }} as relation_index, c.column_id, c.name, t.name as type_name,
@@ -19,10 +18,10 @@
     where c.object_id = object_id({{ scd_literal(relation.include(database=false).render()) }})
     {{ 'order by relation_index, column_id' if loop.last else 'union all' }}
     {% endfor %}
-  {% endcall %}
+  {% endset %}
   {% set columns = [] %}
   {% for relation in relations %}{% do columns.append([]) %}{% endfor %}
-  {% for row in load_result('get_columns_in_relation').table if execute %}
+  {% for row in fabricscd_read_catalog('get_columns_in_relation', relations[0].database, query) %}
     {% do columns[row[0] | int].append(api.Column.from_catalog(*row.values()[2:])) %}
   {% endfor %}
   {{ return(columns) }}

@@ -1,6 +1,5 @@
 {% macro fabricscd__list_relations_without_caching(schema_relation) %}
-  {% call statement('list_relations_without_caching', fetch_result=true, auto_begin=false) %}
-    {{ fabricscd_use(schema_relation.database) }}
+  {% set query %}
     select
       {{ scd_literal(schema_relation.database or target.database) }} as "database",
       o.name as "name",
@@ -10,8 +9,8 @@
     join sys.schemas as s on s.schema_id = o.schema_id
     where s.name = {{ scd_literal(schema_relation.schema) }}
       and o.type in ('U', 'V', 'FN', 'IF', 'TF')
-  {% endcall %}
-  {{ return(load_result('list_relations_without_caching').table) }}
+  {% endset %}
+  {{ return(fabricscd_read_catalog('list_relations_without_caching', schema_relation.database, query)) }}
 {% endmacro %}
 
 

@@ -30,18 +30,16 @@
 
 
 {% macro fabricscd__list_schemas(database) %}
-  {% call statement('list_schemas', fetch_result=true, auto_begin=false) %}
-    {{ get_use_database_sql(database) }}
+  {% set query %}
     select name from sys.schemas
-  {% endcall %}
-  {{ return(load_result('list_schemas').table) }}
+  {% endset %}
+  {{ return(fabricscd_read_catalog('list_schemas', scd_unquote_name(database or ''), query)) }}
 {% endmacro %}
 
 
 {% macro fabricscd__check_schema_exists(information_schema, schema) %}
-  {% call statement('check_schema_exists', fetch_result=true, auto_begin=false) %}
-    {{ fabricscd_use(information_schema.database) }}
+  {% set query %}
     select count(*) as found from sys.schemas where name = {{ scd_literal(schema) }}
-  {% endcall %}
-  {{ return(load_result('check_schema_exists').table) }}
+  {% endset %}
+  {{ return(fabricscd_read_catalog('check_schema_exists', information_schema.database, query)) }}
 {% endmacro %}

@@ -4,6 +4,17 @@
 {%- endmacro %}
 
 
+{# A catalog query, after which hooks and macros find the session in the profile's database again. #}
+{% macro fabricscd_read_catalog(name, database, query) %}
+  {% call statement(name, fetch_result=true, auto_begin=false) -%}
+    {{ fabricscd_use(database) }}
+    {{ query | trim }};
+    {{ fabricscd_use(none) if database and database != target.database }}
+  {%- endcall %}
+  {{ return(load_result(name).table if execute else []) }}
+{% endmacro %}
+
+
 {# dbt-fabric's name for the same, which projects call in their hooks. #}
 {% macro get_use_database_sql(database) -%}
   {{ fabricscd_use(database.strip('"[]') if database else none) }}

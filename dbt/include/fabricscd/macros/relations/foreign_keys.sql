@@ -1,7 +1,6 @@
 {# Other tables' foreign keys that point at `relation` or, given a schema, at any table in it. #}
 {% macro fabricscd_foreign_keys_to(relation) %}
-  {% call statement('foreign_keys', fetch_result=true, auto_begin=false) %}
-    {{ fabricscd_use(relation.database) }}
+  {% set query %}
     select
       k.object_id as key_id, k.name as key_name, s.name as schema_name, child.name as table_name,
       child_column.name as column_name, parent_column.name as parent_column_name
@@ -19,9 +18,9 @@
       and parent_schema.name = {{ scd_literal(relation.schema) }}
       {% if relation.identifier %}and parent.name = {{ scd_literal(relation.identifier) }}{% endif %}
     order by k.object_id, pair.constraint_column_id
-  {% endcall %}
+  {% endset %}
   {% set keys = [] %}
-  {% for _, rows in load_result('foreign_keys').table.rows | groupby('key_id') %}
+  {% for _, rows in fabricscd_read_catalog('foreign_keys', relation.database, query).rows | groupby('key_id') %}
     {% do keys.append({
       'name': rows[0].key_name,
       'table': api.Relation.create(relation.database, rows[0].schema_name, rows[0].table_name).quote(true, true, true),
