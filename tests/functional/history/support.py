@@ -2,6 +2,7 @@
 
 import datetime as dt
 import json
+import re
 from typing import NamedTuple
 
 from dbt.cli.main import dbtRunner
@@ -94,6 +95,10 @@ class Bench:
     def rows(self, name, columns="*", schema=None):
         query = f"select {columns} from {schema or self.schema}.{name}"
         return ordered(map(tuple, self.project.run_sql(query, fetch="all")))
+
+
+def backup_in(text):
+    return re.search(r"Backed up .+ as (.+)", text)[1]
 
 
 def ordered(rows):

@@ -1,11 +1,10 @@
 """Audit, backup, restore, diff and timeline: what they print, and what they refuse."""
 
-import re
-
 import pytest
 
 from tests.functional.adapter.support import relations
-from tests.functional.history.support import META, day, snapshot
+from tests.functional.history.support import META, backup_in, day, snapshot
+from tests.targets import setting
 
 COLUMNS = f"id int, v varchar(9), {META}"
 
@@ -119,7 +118,7 @@ class TestBackupAndRestore:
     @pytest.fixture(scope="class")
     def backup(self, bench):
         bench.create("history", COLUMNS, [version(1, "a", 1)])
-        return re.fullmatch(r"Backed up history as (\w+)", bench.operate("scd_backup"))[1]
+        return backup_in(bench.operate("scd_backup"))
 
     def test_backups_are_listed(self, bench, backup):
         assert f"  {backup}" in bench.operate("scd_restore", snapshot="history").splitlines()
@@ -201,6 +200,22 @@ class TestDiff:
         bench.insert("other", ours[:1])
         text = bench.operate("scd_diff", snapshot="history", table="other")
         assert text.count("Only there: 1") == 2
+
+    def test_in_another_database(self, bench, target_name, ours):
+        other = "wh2" if target_name == "embedded" else setting("OTHER_DATABASE")
+        if target_name == "embedded":
+            bench.sql(f"create database {other}")
+
+        def there(statements):
+            bench.sql(f"use {other}; {statements}; use {{database}}")
+
+        there("exec('create schema {schema}')")
+        there(f"create table {{schema}}.history ({COLUMNS})")
+        try:
+            text = bench.operate("scd_diff", snapshot="history", database=other)
+        finally:
+            there("drop table {schema}.history; drop schema {schema}")
+        assert text.count(f"Only here: {len(ours)}") == 2
 
     def test_the_other_table_must_be_named(self, bench):
         assert "Say where the other table is" in bench.refusal("scd_diff", snapshot="history")

@@ -235,6 +235,26 @@ class TestInOtherCommands(Histories):
         assert bench.rows("dressed_current", "v") == [("b",), ("c",), ("m",)]
 
 
+class TestEndsInTheFuture:
+    @pytest.fixture(scope="class")
+    def snapshots(self):
+        scd = {"deleted_when": "v = 'gone'"}
+        config = {"strategy": "timestamp", "updated_at": "u", "hard_deletes": "invalidate"}
+        query = "select * from {{ target.schema }}.feed"
+        return {"history.sql": snapshot("history", query, meta={"scd": scd}, **config)}
+
+    @pytest.fixture(scope="class")
+    def models(self):
+        return {"live.sql": "select * from {{ scd_current(ref('history')) }} as r"}
+
+    def test_a_real_end_is_no_sentinel(self, bench):
+        for last in [(2, "a", day(1)), (2, "gone", MISTYPED)]:
+            bench.create("feed", "id int, v varchar(5), u datetime2(6)", [(1, "a", day(1)), last])
+            bench.succeed("build")
+        assert (2, MISTYPED) in bench.rows("history", "id, dbt_valid_to")
+        assert bench.rows("live", "id") == [(1,)]
+
+
 class TestInUnitTests(Histories):
     @pytest.fixture(scope="class")
     def models(self):

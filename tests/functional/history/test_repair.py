@@ -3,14 +3,13 @@
 import itertools
 import json
 import random
-import re
 from collections import defaultdict
 
 import pytest
 
 from dbt.adapters.fabricscd.session import Session
 from tests.functional.adapter.support import relations
-from tests.functional.history.support import META, day, ordered, snapshot
+from tests.functional.history.support import META, backup_in, day, ordered, snapshot
 
 COLUMNS = f"id varchar(30), v varchar(9), {META}, dbt_is_deleted varchar(5)"
 # Versions are value, first day and last day. The value "-" is a delete marker.
@@ -66,10 +65,6 @@ def versions_by_key(bench):
 
 def values_on(versions, today):
     return [value for value, start, end in versions if start <= today < (end or 99)]
-
-
-def backup_in(text):
-    return re.search(r"Backed up \w+ as (\w+)", text)[1]
 
 
 class Damaged:
@@ -214,6 +209,22 @@ class TestSafety(Damaged):
         bench.succeed("snapshot")
         assert not repairs
         bench.succeed("test")
+
+    def test_an_identity_column_is_refused(self, bench):
+        bench.create("history", f"{COLUMNS}, n bigint identity", self.ROWS)
+        refusal = bench.refusal("scd_repair", snapshot="history", apply=True)
+        assert "`n` of history is an IDENTITY" in refusal
+
+    def test_a_masked_column_is_refused(self, bench, monkeypatch):
+        """No test target has masks, so the catalog is made to report one."""
+        run, masked = Session.run, ", case when name = 'v' then 1 else 0 end as is_masked from"
+
+        def report_a_mask(self, sql, *args):
+            return run(self, sql.replace(", is_masked from", masked), *args)
+
+        monkeypatch.setattr(Session, "run", report_a_mask)
+        refusal = bench.refusal("scd_repair", snapshot="history", apply=True)
+        assert "`v` of history is masked" in refusal
 
     def test_a_failure_after_the_delete_is_undone(self, bench):
         rows = [row("k", ("a", 1, None), "x"), row("l", ("a", 1, None), "x")]

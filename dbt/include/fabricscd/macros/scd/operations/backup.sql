@@ -40,10 +40,18 @@ delete from {{ history.local }};
 {%- endmacro %}
 
 
-{% macro scd_history_check_writable(history) %}
-  {% for column in history.site.columns if column.identity %}
-    {% do (fabricscd | default(dbt)).scd_refuse(
-      '`' ~ column.name ~ '` is an IDENTITY column in ' ~ history.label ~ ', so rows cannot be written back. Run `dbt snapshot` first, which makes it a plain one.'
-    ) %}
+{# Refuses tables whose rows cannot be copied. A user who sees a column masked would copy the mask. #}
+{% macro scd_history_check_copyable(history, is_target=true) %}
+  {% set scd = fabricscd | default(dbt) %}
+  {% for row in scd.scd_fetch(
+    scd.scd_use_sql(history.database) ~ '\nselect cast(name as nvarchar(128)) as name, is_identity, is_masked from sys.columns\n'
+    ~ 'where object_id = object_id(' ~ scd.scd_literal(history.local) ~ ');'
+  ) %}
+    {% set column = 'The column `' ~ row['name'] ~ '` of ' ~ history.label %}
+    {% if row['is_masked'] | int %}
+      {% do scd.scd_refuse(column ~ ' is masked, so its values might be lost. Drop the mask, and add it again afterwards.') %}
+    {% elif row['is_identity'] | int and is_target %}
+      {% do scd.scd_refuse(column ~ ' is an IDENTITY, which takes no values. Run `dbt snapshot` first, which makes it a plain one.') %}
+    {% endif %}
   {% endfor %}
 {% endmacro %}

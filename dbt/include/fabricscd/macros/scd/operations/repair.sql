@@ -9,7 +9,7 @@
   {% if not damage %}
     {{ return(scd.scd_report_lines([history.label ~ ': nothing to repair.'])) }}
   {% endif %}
-  {% do scd.scd_history_check_writable(history) %}
+  {% do scd.scd_history_check_copyable(history) %}
   {% do scd.scd_report_lines([scd.scd_report_size(history)] + damage + scd.scd_repair_plan(history, key, limit)) %}
   {% if not apply %}
     {{ return(scd.scd_report_lines(['Nothing was written. To repair, add `apply: true`.'])) }}

@@ -16,7 +16,11 @@
     'Now     ' ~ (scd.scd_report_size(history) if history.site.exists else spec.label ~ ': no table'),
     'Backup  ' ~ scd.scd_report_size(saved),
   ]) %}
-  {% do scd.scd_restore_values(history, saved) if history.site.exists %}
+  {% if history.site.exists %}
+    {% do scd.scd_history_check_copyable(history) %}
+    {% do scd.scd_history_check_copyable(saved, false) %}
+    {% do scd.scd_restore_values(history, saved) %}
+  {% endif %}
   {% if not apply %}
     {{ return(scd.scd_report_lines(['Nothing was written. To restore, add `apply: true`.'])) }}
   {% elif history.site.exists %}
@@ -44,7 +48,6 @@
 {# For each column of the table, its value from the backup. The table may have gained columns since, or wider ones. #}
 {% macro scd_restore_values(history, saved) %}
   {% set scd = fabricscd | default(dbt) %}
-  {% do scd.scd_history_check_writable(history) %}
   {% set pairs, values = scd.scd_pair_columns(history.site.columns, saved.site.columns), [] %}
   {% set unfit = saved.site.columns | reject('in', pairs.values() | list) | list %}
   {% set times = [history.meta.updated_at, history.meta.valid_from, history.meta.valid_to] %}

@@ -29,12 +29,13 @@
 
 {#
   True for an open version. Until the snapshot next runs, its table may hold another sentinel than
-  its config: an end over ten years away, and more than a tick after every start.
+  its config: an end over ten years away, after the last update, and more than a tick after every start.
 #}
 {% macro scd_history_open_sql(history) -%}
   {%- set scd = fabricscd | default(dbt) -%}
   {%- set end = scd.scd_history_time_sql(history, 'valid_to') -%}
 ({{ scd.scd_open_sql(history.site, end) }} or {{ end }} > {{ scd.scd_time_sql(history.site.horizon[:10]) }}
+        and {{ end }} > {{ scd.scd_history_time_sql(history, 'updated_at') }}
         and {{ end }} > (select dateadd(microsecond, 1, max({{ scd.scd_history_time_sql(history, 'valid_from') }})) from {{ history.rows }}))
 {%- endmacro %}
 

@@ -1,0 +1,64 @@
+"""The same macros as the package `fabricscd`, under Microsoft's dbt-fabric."""
+
+import re
+
+import pytest
+
+from tests.functional.history import test_example
+from tests.functional.history.support import backup_in, day, snapshot
+from tests.functional.package.conftest import (  # noqa: F401
+    adapter_output,
+    dbt_profile_target,
+    driver,
+    packages,
+)
+from tests.functional.package.support import KEEP_DBTS_SNAPSHOTS, OPT_IN
+
+pytestmark = pytest.mark.not_on_babelfish("dbt-fabric's own macros need MERGE and CTAS")
+
+
+def prefixed(files):
+    call = re.compile(r"\bscd_(?=\w+\(|sound)")
+    return {name: call.sub("fabricscd.scd_", text) for name, text in files.items()}
+
+
+class TestIndexHistory(test_example.TestIndexHistory):
+    @pytest.fixture(scope="class")
+    def macros(self):
+        return {"snapshot.sql": OPT_IN}
+
+    @pytest.fixture(scope="class")
+    def snapshots(self):
+        return prefixed(test_example.files("snapshots"))
+
+    @pytest.fixture(scope="class")
+    def models(self):
+        return prefixed(test_example.files("models"))
+
+
+class TestDamageByDbtFabric:
+    @pytest.fixture(scope="class")
+    def snapshots(self):
+        query = "select * from {{ target.schema }}.feed"
+        return {
+            "history.sql": snapshot("history", query, check_cols=["v"], updated_at="u"),
+            "tests.yml": "snapshots: [{name: history, data_tests: [fabricscd.scd_sound]}]",
+        }
+
+    def test_found_repaired_and_restored(self, bench):
+        for rows in [
+            [(None, "a", day(1)), ("", "a", day(1)), ("same", "a", day(5)), ("back", "a", day(5))],
+            [(None, "a", day(2)), ("", "a", day(1)), ("same", "b", day(5)), ("back", "b", day(4))],
+        ]:
+            bench.create("feed", "id varchar(9), v varchar(9), u datetime2(6)", rows)
+            bench.succeed("snapshot", *KEEP_DBTS_SNAPSHOTS)
+        damaged = bench.rows("history")
+        assert bench.dbt("test").results["fabricscd_scd_sound_history_"].status == "fail"
+        audit = bench.operate("scd_audit")
+        for words in ("has several", "end as they", "end before they", "share an id"):
+            assert words in audit
+
+        backup = backup_in(bench.operate("scd_repair", snapshot="history", apply=True))
+        bench.succeed("test")
+        bench.operate("scd_restore", snapshot="history", backup=backup, apply=True)
+        assert bench.rows("history") == damaged
