@@ -37,6 +37,18 @@ def test_cancel_stops_a_batch_and_the_connection_goes_on(client, sql):
     assert client("if @@trancount > 0 rollback; select id from t") == [(1,)]
 
 
+def test_cancel_at_any_moment_leaves_a_transaction_whole_or_undone(client):
+    client("select 1 as id into u")
+    both = "begin transaction; update t set id += 1; update u set id += 1; commit"
+    with ThreadPoolExecutor() as pool:
+        for turn in range(200):
+            running = pool.submit(client, f"while 1 = 1 begin {both} end")
+            while wait([running], timeout=turn / 50_000 + 0.0001).not_done:
+                client.connection.cancel()
+            assert running.exception().args[0] == "HY008"
+            assert client("if @@trancount > 0 rollback; select t.id - u.id from t, u") == [(0,)]
+
+
 def test_closing_stops_a_batch_and_rolls_back(client, connect):
     other = connect()
     with ThreadPoolExecutor() as pool:
@@ -78,3 +90,8 @@ def test_parameters_come_back_unchanged(client):
 def test_parameters_that_a_server_refuses(client, markers, given, words):
     with pytest.raises(Error, match=words):
         client(f"select {', '.join('?' * markers)}", given)
+
+
+def test_text_that_is_not_unicode_is_refused(client):
+    with pytest.raises(Error, match="surrogate"):
+        client("select ?", "\ud800")

@@ -58,22 +58,16 @@ class Connection:
             return interpreter
 
     def cancel(self) -> None:
-        if self._finalizer.alive:
-            _interrupt(self.session)
+        self.session.cancel()
 
     def _require_open(self) -> None:
         if not self._finalizer.alive:
             raise Error(ENGINE, "The connection is closed.", "08003")
 
 
-def _interrupt(session: Session) -> None:
-    session.cancelled = True
-    session.duck.interrupt()
-
-
 def _end(session: Session, running: threading.RLock) -> None:
     while not running.acquire(timeout=0.01):
-        _interrupt(session)
+        session.cancel()
     try:
         session.rollback()
         session.duck.close()

@@ -1,5 +1,6 @@
 """The state of one connection: its database, transaction, variables and temporary tables."""
 
+import threading
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -31,6 +32,8 @@ class Session:
         self.doomed = False
         self._transaction: Transaction | None = None
         self._temporary: Catalog = {}
+        self._in_query = False
+        self._query_changed = threading.Condition()
 
     @property
     def transaction(self) -> Transaction:
@@ -82,9 +85,25 @@ class Session:
         self.database = database
 
     def run(self, sql: str) -> list[tuple[Any, ...]]:
-        if self.cancelled:
-            raise cancelled()
-        return self.duck.execute(sql).fetchall()
+        """Only this can be interrupted, so a cancel never splits a BEGIN, COMMIT or ROLLBACK."""
+        try:
+            with self._query_changed:
+                if self.cancelled:
+                    raise cancelled()
+                self._in_query = True
+            return self.duck.execute(sql).fetchall()
+        finally:
+            with self._query_changed:
+                self._in_query = False
+                self._query_changed.notify_all()
+
+    def cancel(self) -> None:
+        """From another thread. DuckDB forgets an interrupt that comes just before its query."""
+        with self._query_changed:
+            self.cancelled = True
+            while self._in_query and self.cancelled:
+                self.duck.interrupt()
+                self._query_changed.wait(0.01)
 
     def fetch_one(self, sql: str) -> Any:
         return self.run(sql)[0][0]

@@ -45,6 +45,7 @@ cases:
   - {sql: "begin try select 1 / 0 end try begin catch throw; end catch", error: 8134}
   - {sql: "begin try raiserror('%s %d', 16, 1, 'a', 2) end try begin catch select error_message() end catch", is: a 2}
   - {sql: "raiserror('x', 16, 1)", error: 50000}
+  - {sql: "raiserror('x', 'high', 1)", refused: integer severity}
   - {sql: "select 1; select 1 / 0", error: 8134}
   - {sql: "begin try select * from $s.missing end try begin catch select 1 end catch", error: 208}
   - {sql: "begin try exec('select * from $s.missing') end try begin catch select error_number() end catch", is: 208, babelfish: has its own error numbers}

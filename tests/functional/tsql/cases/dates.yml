@@ -37,6 +37,7 @@ cases:
   - {holds: "cast('2024-01-02' as date) < '2024-01-10'", is: true}
   - {holds: "cast('2024-01-02' as date) = cast('2024-01-02' as datetime2(7))", is: true}
   - {value: "try_cast('z' as date)", is: null}
+  - {value: "{d '2024-01-02'}", refused: ODBC escape}
   # To text
   - {value: "cast(cast('2024-01-02 03:04:05' as datetime2(6)) as varchar(30))", is: "2024-01-02 03:04:05.000000", babelfish: spells times differently}
   - {value: "cast(cast('2024-01-02 03:04:05' as datetime2(0)) as varchar(30))", is: "2024-01-02 03:04:05"}

@@ -34,6 +34,10 @@ cases:
   - {sql: "begin tran; create table #r (a int); rollback; select object_id('tempdb..#r')", is: null}
   - {sql: "select 1 as a into ##g", refused: global temporary}
   - {sql: "exec('create table #p (id int); insert into #p select id from $s.t')", refused: "(15816)"}
+  - {sql: "create table #u as select id from $s.t", refused: ROUND_ROBIN}
+  - {sql: "create table #u with (distribution = round_robin) as select N'a' as a", refused: "(24574)"}
+  - {sql: "create table #u with (distribution = round_robin) as select sysdatetime() as a", refused: "(24597)"}
+  - {sql: "create table #u with (distribution = round_robin) as select name from sys.schemas", refused: "(15816)"}
   # Columns
   - {sql: ["alter table $s.t add a int, b varchar(2) null", "alter table $s.t drop column v, d", "select * from $s.t"], columns: [id, a, b], babelfish: adds one column at a time}
   - {sql: "alter table $s.t add a int; select a from $s.t", error: 207, babelfish: accepts it}
@@ -114,6 +118,6 @@ cases:
       dbcc checkident (N'[$s].x', reseed);
       insert into $s.x (a) values (3), (4); select count(distinct i) from $s.x
     is: 5
-    babelfish: no DBCC CHECKIDENT
+    babelfish: misreads the quoted name
   - {sql: "dbcc checkident ('$s.t', reseed, 0)", refused: bare RESEED}
   - {sql: "set identity_insert $s.t on", error: 8106}

@@ -36,6 +36,7 @@ cases:
   - {value: ".5 + 1.", is: "1.5"}
   - {value: "cast(1.5 as money) * 2", is: "3.0000"}
   - {value: "cast(10 as money) / 3", is: "3.3333"}
+  - {value: "$12.50 * 2", is: "25.0000", babelfish: has its own result types}
   # Casts
   - {value: "cast(2.7 as int)", is: 2}
   - {value: "cast(-2.7e0 as int)", is: -2}

@@ -24,6 +24,7 @@ cases:
   - {sql: "select id::int from $s.t", error: 102, babelfish: accepts it}
   - {sql: "select id from $s.t join $s.u using (id)", error: 102}
   - {sql: "select id from $s.t order by id nulls last", error: 102}
+  - {sql: "select id from $s.t where id in", error: 102}
   - {sql: "select id, from $s.t", error: 156}
   - {sql: "select * from (select 1 as a)", error: 102, babelfish: accepts it}
   - {sql: "select * from (select 1) q", error: 8155, babelfish: accepts it}
@@ -56,7 +57,7 @@ cases:
   - {sql: "select n from $s.t intersect select id from $s.u order by n", rows: [[null], [1]]}
   - {sql: "select id from $s.t where not exists (select n except select id) order by id", rows: [[1], [2]]}
   - {sql: "select null union all select 'a' order by 1", rows: [[null], [a]]}
-  - {sql: "select t.id as i from $s.t t union select id from $s.u order by t.id desc", rows: [[4], [3], [2], [1], [null]], babelfish: wants the alias}
+  - {sql: "select t.id as i from $s.t t union select id from $s.u order by t.id desc", rows: [[4], [3], [2], [1], [null]]}
   # Joins
   - {sql: "select t.id, u.v from $s.t left join $s.u on u.id = t.id order by t.id", rows: [[1, x], [2, null], [3, null]]}
   - {sql: "select count(*) from $s.t t right outer join $s.u u on u.id = t.id", is: 3}
@@ -120,3 +121,5 @@ cases:
   - {sql: "select rank() over (order by cast(x as int) desc) from (values ('9'), ('10'), ('a'), (null)) v (x) where x <> 'a' order by x", rows: [[1], [2]]}
   - {sql: "select g, rank() over (order by dateadd(day, count(*), cast('2024-01-01' as date))) from $s.t group by g order by g", rows: [[a, 2], [b, 1]]}
   - {sql: "select rank() over (order by cast(g as int)) from $s.t", error: 245}
+  - {sql: "select sum(id) over w from $s.t window w as (order by id)", refused: named windows}
+  - {sql: "select approx_percentile_cont(0.5) within group (order by n) from $s.t", refused: APPROX_PERCENTILE_CONT}

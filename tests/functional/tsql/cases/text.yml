@@ -72,6 +72,8 @@ cases:
   - {value: "reverse('abc')", is: cba}
   - {value: "ltrim('  a ') + rtrim(' b  ') + trim(' c ')", is: "a  bc"}
   - {value: "trim('xy' from 'xayx')", is: a}
+  - {value: "trim(leading 'x' from 'xax') + trim(trailing 'x' from 'xbx') + trim(both 'x' from 'xcx')", is: axxbc, babelfish: no LEADING or TRAILING}
+  - {sql: "select trim(leading) from (values (' a ')) v (leading)", is: a, babelfish: reserves the word}
   - {value: "'[' + space(2) + ']'", is: "[  ]"}
   - {value: "ascii('A') + unicode(N'é')", is: 298}
   - {value: "char(65) + nchar(233)", is: Aé}
@@ -87,6 +89,22 @@ cases:
   - {value: "json_value('{\"a\": {\"b\": 1}}', '$.a')", is: null}
   - {value: "json_value('{\"a\": true}', '$.b')", is: null}
   - {value: "isjson('{\"a\": 1}') + isjson('{') * 10 + isjson('1') * 100", is: 1}
+  - {value: "json_value('{\"a1\": 2.50}', '$.a1')", is: "2.50"}
+  - {value: "json_value('[\"\\\"1\\\\\", -1E+3, true]', '$[0]') + json_value('[-1E+3]', '$[0]')", is: "\"1\\-1E+3", babelfish: respells numbers}
+  - {value: "json_value('{\"a\": true}', '$.a')", is: "true"}
+  - {value: "json_value('{', '$.a')", error: 13609}
+  - {value: "json_value(cast(null as varchar(9)), '$.a')", is: null}
+  - sql: |
+      select id, sku, price
+      from (values (1, '{"l": [{"sku": "a", "p": {"n": 2.50}}, {"sku": "b"}]}'), (2, '{}')) v (id, doc)
+      outer apply openjson(doc, '$.l') with (sku varchar(5), price decimal(5, 2) '$.p.n') as lines
+      order by id, sku
+    rows: [[1, a, "2.50"], [1, b, null], [2, null, null]]
+  - {sql: "select * from openjson('{\"a b\": 1, \"c\": [1]}') with ([a b] int, c varchar(9))", rows: [[1, null]], babelfish: misses a key with a space}
+  - {sql: "select n from openjson('[1, 2]') with (n int '$') order by n", rows: [[1], [2]]}
+  - {sql: "select * from openjson('[1]')", refused: OPENJSON without a WITH}
+  - {value: "json_query('[1]', '$')", refused: JSON_QUERY}
+  - {value: "json_object('a': 1)", refused: JSON_OBJECT}
   # Binary and hashes
   - {value: "hashbytes('MD5', 'a')", is: "0x0CC175B9C0F1B6A831C399E269772661"}
   - {value: "hashbytes('MD5', N'a')", is: "0x4144E195F46DE78A3623DA7364D04F11", babelfish: nvarchar is not UTF-16}

@@ -11,7 +11,8 @@ from ..session import Session
 from ..syntax import nodes
 from ..syntax import statements as st
 from ..translate.casts import assign
-from ..translate.expressions import condition, value
+from ..translate.expressions import value
+from ..translate.predicates import condition
 from ..translate.queries import QueryTranslation, column_values
 from ..translate.rows import row_count, values_relation
 from ..translate.tables import not_distributable

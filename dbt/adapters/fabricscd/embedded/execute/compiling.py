@@ -62,10 +62,11 @@ def _check_columns(statement: st.DataStatement, database: str, session: Session)
         if table is None or "columns" not in table.detail:
             return  # The server binds this statement when it reaches it.
         columns[name] = table.columns.keys()
-    if any(isinstance(node, nodes.Pivot) for node in every):
-        return
+    derived = (node.this for node in every if isinstance(node, nodes.DerivedTable))
+    if any(isinstance(each, nodes.Pivot | nodes.Call) for each in derived):
+        return  # These make column names of their own.
     listed = [name for node in every for name in node.args.get("columns") or ()]
-    known = labels.union(listed, ("value", "ordinal"), *columns.values())
+    known = labels.union(listed, *columns.values())
     unknown = {node.this for node in every if isinstance(node, nodes.ColumnName)} - known
     unknown |= set(written) - columns[target] if target and target in columns else set()
     if unknown:

@@ -78,6 +78,7 @@ class Interpreter:
     def run(self, sql: str, given: Sequence[object]) -> None:
         session = self.session
         try:
+            sql.encode()  # Even a comment may be stored, in a view's definition.
             batch = parse_batch(sql)
             inputs = parameters.bind(sum(name[0] == "?" for name in batch.inputs), given)
             if inputs:  # Drivers send such a batch as a procedure call.
@@ -95,6 +96,8 @@ class Interpreter:
             self.outcomes.append(error)
         except RecursionError:
             self.outcomes.append(Error(191, "Some part of the statement is nested too deeply."))
+        except UnicodeEncodeError:
+            self.outcomes.append(unsupported("text that holds half of a surrogate pair"))
         finally:
             if session.doomed:
                 session.rollback()
@@ -219,6 +222,9 @@ class Interpreter:
         message, severity, state, *arguments = map(self._evaluated, statement.arguments)
         if not isinstance(message, str) or re.search("%[^sdi]", message.replace("%%", "")):
             raise unsupported("RAISERROR with a message number, or with formats but %s and %d")
+
+        if not isinstance(severity, int) or not isinstance(state, int):
+            raise Error(102, "Incorrect syntax: RAISERROR takes an integer severity and state.")
 
         def filled(mark: re.Match[str]) -> str:
             if mark[0] == "%%":

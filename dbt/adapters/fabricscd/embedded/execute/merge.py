@@ -7,7 +7,8 @@ from ..errors import Error
 from ..results import Result
 from ..session import Session
 from ..syntax import statements as st
-from ..translate.expressions import condition, value
+from ..translate.expressions import value
+from ..translate.predicates import condition
 from ..translate.queries import QueryTranslation
 from ..translate.values import SIMPLE
 from .changes import by_row_id, inserted, table_to_update, updated

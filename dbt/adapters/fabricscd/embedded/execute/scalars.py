@@ -12,6 +12,7 @@ from ..syntax import nodes
 from ..syntax import statements as st
 from ..translate import expressions
 from ..translate.casts import coerce
+from ..translate.predicates import condition
 from ..translate.queries import QueryTranslation, column_values, result_columns
 from ..translate.scope import Relation, Scope
 from ..translate.values import Value, integer, null, quote
@@ -115,5 +116,5 @@ def text(node: exp.Expr, session: Session) -> str:
 
 def holds(node: exp.Expr, session: Session) -> bool:
     translation = QueryTranslation(session)
-    sql = expressions.condition(node, Scope(translation))
+    sql = condition(node, Scope(translation))
     return bool(session.fetch_one(f"{translation.prefix()}SELECT {sql}"))

@@ -5,7 +5,8 @@ import re
 from ..datatypes import SqlType
 from ..errors import unsupported
 from ..translate import temporal
-from ..translate.casts import cast, grouped_digits
+from ..translate.casts import cast
+from ..translate.conversions import grouped_digits
 from ..translate.values import Value, let, quote
 from .registry import constant_text, function, invalid_argument
 

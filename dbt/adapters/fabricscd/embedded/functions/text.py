@@ -14,8 +14,9 @@ from ..datatypes import (
 )
 from ..errors import unsupported
 from ..translate.arithmetic import concatenate
-from ..translate.casts import as_bigint, as_bytes, as_text, coerce, cut
+from ..translate.casts import as_bigint, as_text, coerce
 from ..translate.comparison import like_regex, require_binary_collation
+from ..translate.strings import as_bytes, cut
 from ..translate.values import Value, fail, let, null, quote, refuse, trimmed
 from .registry import constant_text, function, invalid_argument
 

@@ -1,4 +1,4 @@
-"""The grammar of a batch: control flow, variables, procedure calls and data changes.
+"""The grammar of a batch: control flow, variables and procedure calls.
 
 A statement ends where its grammar does, so semicolons are optional, as in T-SQL.
 """
@@ -10,15 +10,13 @@ from functools import lru_cache
 from sqlglot import exp
 from sqlglot.tokens import TokenType
 
-from ..catalog import Name
 from ..datatypes import NVARCHAR, SqlType
 from ..errors import Error, not_on_fabric, unsupported
 from . import nodes
 from . import statements as st
-from .definitions import DefinitionParser
+from .changes import ChangeParser
 from .tokens import NAMES
 
-COMPOUND_ASSIGNMENTS = {"+": exp.Add, "-": exp.Sub, "*": exp.Mul, "/": exp.Div, "%": exp.Mod}
 # Options that ODBC drivers switch on. The engine has no other behaviour.
 ALWAYS_ON = (
     *("ANSI_NULLS", "ANSI_PADDING", "ANSI_WARNINGS", "ARITHABORT"),
@@ -58,7 +56,7 @@ def parse_parameters(text: str) -> dict[str, SqlType]:
     return dict(parser.several(parser.parameter)) if text.strip() else {}
 
 
-class BatchParser(DefinitionParser):
+class BatchParser(ChangeParser):
     def __init__(self, sql: str) -> None:
         super().__init__(sql)
         self.variables: dict[str, SqlType] = {}
@@ -105,7 +103,7 @@ class BatchParser(DefinitionParser):
             self._advance()
             statement = self.rules[word]()
         elif word in ("WITH", "SELECT", "(", "INSERT", "UPDATE", "DELETE", "MERGE"):
-            statement = self._data_statement()
+            statement = self.data_statement()
         elif word == "SAVE":
             raise not_on_fabric("SAVE TRANSACTION")
         elif word in ("WAITFOR", "GOTO", "KILL", "COPY"):
@@ -214,7 +212,7 @@ class BatchParser(DefinitionParser):
     def _set(self) -> st.Statement:
         if self._curr.token_type == TokenType.PARAMETER:
             variable = self._atom()
-            return st.SetVariable(variable.name, self._assigned(variable))
+            return st.SetVariable(variable.name, self.assigned(variable))
         option = self.take().upper()
         if option in ("XACT_ABORT", "ROWCOUNT", "TRANSACTION"):
             raise not_on_fabric(f"SET {option}", 15869)
@@ -230,14 +228,6 @@ class BatchParser(DefinitionParser):
         if option == "IDENTITY_INSERT":
             return st.SetIdentityInsert(self.object_name(), self.one_of("ON", "OFF") == "ON")
         raise unsupported(f"SET {option} {self.word}")
-
-    def _assigned(self, target: exp.Expr) -> exp.Expr:
-        """The value after = or, spelled out, after += and its kin."""
-        operator = COMPOUND_ASSIGNMENTS.get(self.word)
-        self._advance(1 if operator else 0)
-        self.expect("=")
-        value = exp.Null() if self.accept("DEFAULT") else self.operand()
-        return operator(this=target, expression=exp.Paren(this=value)) if operator else value
 
     def _execute(self) -> st.Statement:
         if not self.accept("("):
@@ -275,105 +265,3 @@ class BatchParser(DefinitionParser):
     def _truncate(self) -> st.Statement:
         self.expect("TABLE")
         return st.Truncate(self.object_name())
-
-    def _data_statement(self) -> st.Statement:
-        ctes = self.ctes()
-        rules = {
-            "INSERT": self._insert,
-            "UPDATE": self._update,
-            "DELETE": self._delete,
-            "MERGE": self._merge,
-        }
-        if self.word == "WITH":
-            self.fail()
-        if (word := self.word) in rules:
-            self._advance()
-            statement = rules[word](self.flat(ctes, word))
-        else:
-            statement = self._query(ctes)
-        self._refuse_output()
-        self.options()
-        if isinstance(statement, st.Merge) and not self.at(";"):
-            raise Error(10713, "A MERGE statement must be terminated by a semi-colon (;).")
-        return statement
-
-    def _query(self, ctes: list[exp.Expr]) -> st.Statement:
-        query = first = self.query()
-        while not isinstance(first, exp.Select):
-            first = first.this
-        if table := first.args.pop("into", None):
-            return st.CreateTableAs(ctes, table, query, [], not table.temporary)
-        return st.Select(ctes, query)
-
-    def _refuse_output(self) -> None:
-        if self.at("OUTPUT"):
-            raise not_on_fabric("The OUTPUT clause")
-
-    def _target(self, preposition: str) -> Name:
-        if self.at("TOP"):
-            raise unsupported(f"TOP in {self._prev.text.upper()}")
-        self._match_texts((preposition,))
-        name = self.object_name()
-        self.refuse_table_hints()
-        self._refuse_output()
-        return name
-
-    def _insert_columns(self) -> list[str] | None:
-        return self.listed(self.identifier) if self.at("(") and not self.at("(", "SELECT") else None
-
-    def _insert(self, ctes: list[exp.Expr]) -> st.Statement:
-        table, columns = self._target("INTO"), self._insert_columns()
-        self._refuse_output()
-        if self.word in ("EXEC", "EXECUTE", "DEFAULT"):
-            raise unsupported(f"INSERT ... {self.word}")
-        return st.Insert(ctes, table, columns, self.values() if self.at("VALUES") else self.query())
-
-    def _assignments(self) -> st.Assignments:
-        self.expect("SET")
-        assignments = self.several(self._assignment)
-        self._refuse_output()
-        return assignments
-
-    def _assignment(self) -> tuple[str, exp.Expr]:
-        column = self._column()
-        return column.name, self._assigned(column)
-
-    def _update(self, ctes: list[exp.Expr]) -> st.Statement:
-        if self.at("STATISTICS"):
-            raise unsupported("UPDATE STATISTICS")
-        target, assignments = self._target("UPDATE"), self._assignments()
-        return st.Change(ctes, target, assignments, self.from_clause(), self.where_clause())
-
-    def _delete(self, ctes: list[exp.Expr]) -> st.Statement:
-        return st.Change(ctes, self._target("FROM"), [], self.from_clause(), self.where_clause())
-
-    def _merge(self, ctes: list[exp.Expr]) -> st.Statement:
-        name = self._target("INTO")
-        target = nodes.NamedTable(this=name, label=None if self.at("USING") else self.table_alias())
-        self.expect("USING")
-        source = self.table()
-        self.expect("ON")
-        merge = st.Merge(ctes, target, source, self.scalar(), [self._merge_clause()])
-        while self.at("WHEN"):
-            merge.clauses.append(self._merge_clause())
-        return merge
-
-    def _merge_clause(self) -> st.MergeClause:
-        self.expect("WHEN")
-        case = "NOT MATCHED" if self.accept("NOT") else "MATCHED"
-        self.expect("MATCHED")
-        if case != "MATCHED" and not self.accept("BY", "TARGET") and self.accept("BY", "SOURCE"):
-            case += " BY SOURCE"
-        condition = self.scalar() if self.accept("AND") else None
-        self.expect("THEN")
-        action = self.one_of(*(["INSERT"] if case == "NOT MATCHED" else ["UPDATE", "DELETE"]))
-        clause = st.MergeClause(case, condition, action)
-        if action == "UPDATE":
-            assignments = self._assignments()
-            clause.columns = [name for name, _ in assignments]
-            clause.values = [value for _, value in assignments]
-        elif action == "INSERT":
-            clause.columns = self._insert_columns()
-            self.expect("VALUES")
-            clause.values = self.listed(self.value_or_default)
-        return clause

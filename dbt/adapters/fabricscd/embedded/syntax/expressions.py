@@ -29,6 +29,7 @@ BARE_FUNCTIONS = {
     *("CURRENT_DATE", "CURRENT_TIMESTAMP"),
     *("CURRENT_USER", "SESSION_USER", "SYSTEM_USER", "USER"),
 }
+TRIM_SIDES = {"LEADING": "LTRIM", "TRAILING": "RTRIM", "BOTH": "TRIM"}
 STRINGS = {TokenType.STRING, TokenType.NATIONAL_STRING}
 LITERALS: dict[TokenType, Callable[[str], exp.Expr]] = {
     TokenType.NUMBER: lambda text: exp.Literal(this=text, is_string=False),
@@ -222,6 +223,11 @@ class ExpressionParser(Parser):
             return self._column()
         if word in BARE_FUNCTIONS:
             return nodes.Call(this=self.take().upper())
+        if word == "$" and self._next.token_type == TokenType.NUMBER:
+            self._advance()
+            return nodes.Conversion(this=self._atom(), to=datatypes.MONEY)
+        if word == "{":
+            raise unsupported("ODBC escape sequences such as {d '2024-01-02'}")
         return self._case()
 
     def _case(self) -> exp.Expr:
@@ -239,6 +245,8 @@ class ExpressionParser(Parser):
 
     def _subquery(self) -> exp.Expr | None:
         """A query in parentheses, if one comes next."""
+        if not self.at("("):
+            return None
         index = self._index
         while index < self._tokens_size - 1 and self._tokens[index].token_type == TokenType.L_PAREN:
             index += 1
@@ -268,15 +276,27 @@ class ExpressionParser(Parser):
         if name in ("CAST", "TRY_CAST", "CONVERT", "TRY_CONVERT"):
             return self.wrapped(lambda: self._conversion(name))
         self.expect("(")
+        if name == "TRIM" and self.word in TRIM_SIDES and self._next.token_type not in ENDS_AN_ITEM:
+            return self._one_sided_trim()
         distinct = name in AGGREGATES and not self.accept("ALL") and self.accept("DISTINCT")
         arguments = [] if self.at(")") else self._arguments(name)
-        if self.at("AS") or self.at("FROM"):
+        if self.word in ("AS", "FROM", ":"):
             raise unsupported(f"{name}(... {self.word} ...)")
         self.expect(")")
         call = nodes.Call(this=name, expressions=arguments, distinct=distinct)
         this = self._parse_window(call) or self.fail()
+        if this.args.get("alias"):
+            raise unsupported("named windows")
         self.saw_aggregate |= name in AGGREGATES and not isinstance(this, exp.Window)
         return this
+
+    def _one_sided_trim(self) -> exp.Expr:
+        name = TRIM_SIDES[self.take().upper()]
+        characters = [] if self.at("FROM") else [self.scalar()]
+        self.expect("FROM")
+        call = nodes.Call(this=name, expressions=[self.scalar(), *characters], distinct=False)
+        self.expect(")")
+        return call
 
     def _arguments(self, name: str) -> list[exp.Expr]:
         if name in ("COUNT", "COUNT_BIG") and self._match(TokenType.STAR):

@@ -1,7 +1,11 @@
 """Tree nodes for what sqlglot's own would respell or lose: names, calls, casts and joins."""
 
 # ruff: noqa: RUF012
+from typing import NamedTuple
+
 from sqlglot import exp
+
+from ..datatypes import SqlType
 
 
 class ColumnName(exp.Expression):
@@ -23,7 +27,15 @@ class Variable(exp.Expression):
 class Call(exp.Expression):
     """A function by its T-SQL name in capitals, with its arguments as written."""
 
-    arg_types = {"this": True, "expressions": False, "distinct": False}
+    arg_types = {"this": True, "expressions": False, "distinct": False, "fields": False}
+
+
+class JsonField(NamedTuple):
+    """A column of OPENJSON's WITH clause, among the `fields` of its call."""
+
+    name: str
+    type: SqlType
+    path: str
 
 
 class Conversion(exp.Expression):

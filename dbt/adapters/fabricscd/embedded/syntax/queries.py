@@ -214,7 +214,9 @@ class QueryParser(ExpressionParser):
             if self.at("(") and self._next.text.upper() != "NOLOCK":
                 arguments = self.listed(self.scalar)
                 call = nodes.Call(this=str(name).upper(), expressions=arguments)
-                if self.at("WITH"):
+                if call.this == "OPENJSON" and self.accept("WITH"):
+                    call.set("fields", tuple(self.listed(self._json_field)))
+                elif self.at("WITH"):
                     raise unsupported(f"the table function {call.this}")
                 this = self._derived(call, name.name)
             else:
@@ -223,6 +225,13 @@ class QueryParser(ExpressionParser):
         if self.at("TABLESAMPLE"):
             raise unsupported(self.word)
         return this
+
+    def _json_field(self) -> nodes.JsonField:
+        name, sql_type = self.identifier(), self.data_type()
+        path = self.take() if self._curr.token_type in STRINGS else f'$."{name}"'
+        if self.at("AS", "JSON"):
+            raise unsupported("AS JSON in OPENJSON")
+        return nodes.JsonField(name, sql_type, path)
 
     def _pivot(self, table: exp.Expr) -> exp.Expr:
         unpivots = self.take().upper() == "UNPIVOT"

@@ -6,7 +6,8 @@ from functools import partial
 from ..datatypes import INT, MAX, NULL, SMALLINT, TINYINT, SqlType, common
 from ..errors import Error
 from . import temporal
-from .casts import coerce, cut
+from .casts import coerce
+from .strings import cut
 from .values import Value, balanced, fail, integer, let, null, quote, text_length
 
 NAMES = {

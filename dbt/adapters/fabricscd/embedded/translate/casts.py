@@ -1,38 +1,18 @@
 """CAST, CONVERT, and the conversions that T-SQL makes unasked."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
-
 from ..catalog import Column
 from ..datatypes import (
     BIGINT,
-    CODE_PAGE_COLLATION,
     MAX,
     NULL,
     NUMBERS,
-    VARBINARY,
     VARCHAR,
     SqlType,
 )
-from ..errors import Error, unsupported
-from . import temporal
-from .date_text import format_temporal, parse_temporal
-from .values import Value, fail, let, null, refuse, text_length, trimmed
-
-GUID_PATTERN = r"[0-9A-F]{8}(?:-[0-9A-F]{4}){3}-[0-9A-F]{12}"
-NUMBER_PATTERNS = {
-    "integer": r"(?:[+-] *)?\d*",
-    "decimal": r"[+-]? *(?:\d+\.?\d*|\.\d+)",
-    "money": r"[+-]?\d*\.?\d*",
-    "float": r"(?:[+-]?(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d+)?)?",
-}
-# DuckDB's hash functions give hex digits, which need not become bytes on their way to text.
-DIGEST_LENGTHS = {"md5": 32, "sha1": 40, "sha256": 64}
-# The most characters that a value of each type takes as text.
-TEXT_LENGTHS = {
-    **{"null": 1, "bit": 1, "tinyint": 4, "smallint": 6, "int": 12, "bigint": 24},
-    **{"decimal": 41, "numeric": 41, "real": 23, "float": 23},
-}
+from ..errors import Error
+from .conversions import TEXT_LENGTHS, Conversion
+from .strings import cut, fits, padded
+from .values import Value, fail, let, null, text_length, trimmed
 
 
 def cast(value: Value, target: SqlType, style: int | None = None, safe: bool = False) -> Value:
@@ -96,7 +76,7 @@ def assign(value: Value, column: Column, table: str) -> str:
     target = column.type
     if target.family in ("text", "binary"):
         sql = _checked_length(value, column, table)
-        sql = _padded(sql, target) if target.padded else sql
+        sql = padded(sql, target) if target.padded else sql
     else:
         sql = coerce(value, target).sql
     if column.nullable or not value.nullable:
@@ -111,7 +91,7 @@ def assign(value: Value, column: Column, table: str) -> str:
 def _checked_length(value: Value, column: Column, table: str) -> str:
     target = column.type
     sql = coerce(value, target.resized(MAX)).sql
-    if value.type == NULL or _fits(value.type, target) or _survives(value, target):
+    if value.type == NULL or fits(value.type, target) or _survives(value, target):
         return sql
     message = (
         f"String or binary data would be truncated in table '{table}', column '{column.name}'. "
@@ -130,295 +110,3 @@ def _checked_length(value: Value, column: Column, table: str) -> str:
         )
 
     return let(checked, sql)
-
-
-def _fits(source: SqlType, target: SqlType) -> bool:
-    if target.size == MAX:
-        return True
-    growth = 3 if source.national and not target.national else 1
-    return source.family == target.family and 0 < source.size * growth <= target.size
-
-
-def cut(sql: str, target: SqlType) -> str:
-    """Text or bytes, shortened to the target's length. varchar counts UTF-8 bytes."""
-    size = target.size
-    if size == MAX:
-        return sql
-    if target.family == "binary":
-        return f"({sql})[:{size}]"
-    if target.national:
-        return f"left({sql}, {size})"
-    return let(
-        lambda x: (
-            f"CASE WHEN strlen({x}) > {size} THEN decode(encode({x})[:{size}], 'ignore') "
-            f"ELSE {x} END"
-        ),
-        sql,
-    )
-
-
-def _padded(sql: str, target: SqlType) -> str:
-    if target.family == "binary":
-        return f"({sql} || repeat(unhex('00'), {target.size}))[:{target.size}]"
-    length = "length" if target.national else "strlen"
-    return let(lambda x: f"({x} || repeat(' ', {target.size} - {length}({x})))", sql)
-
-
-def as_bytes(value: Value) -> str:
-    """The bytes of text or binary: UTF-8 for varchar, and UTF-16 for nvarchar."""
-    if value.type.family != "text":
-        return coerce(value, VARBINARY).sql
-    if value.type.national:
-        return let(_utf16, value.sql)
-    if value.type.collation != CODE_PAGE_COLLATION:
-        return f"encode({value.sql})"
-    failure = refuse("the bytes of non-ASCII text in code page 1252")
-    return let(lambda x: f"encode(if(strlen({x}) > length({x}), {failure}, {x}))", value.sql)
-
-
-def _utf16(x: str) -> str:
-    pair = "printf('%04x%04x', 55232 + (unicode(c) >> 10), 56320 + (unicode(c) & 1023))"
-    units = f"lambda c: if(unicode(c) < 65536, printf('%04x', unicode(c)), {pair})"
-    big_endian = f"array_to_string(list_transform(string_split({x}, ''), {units}), '')"
-    return (
-        rf"unhex(CASE WHEN strlen({x}) = length({x}) THEN regexp_replace(hex({x}), '..', '\000', "
-        rf"'g') ELSE regexp_replace({big_endian}, '(..)(..)', '\2\1', 'g') END)"
-    )
-
-
-@dataclass
-class Conversion:
-    """One conversion between different types, with a method for each family of target."""
-
-    value: Value
-    target: SqlType
-    style: int | None
-    safe: bool
-
-    def sql(self) -> str:
-        rules: dict[str, Callable[[SqlType, str], str | None]] = {
-            "text": self._to_text,
-            "binary": self._to_binary,
-            "temporal": self._to_temporal,
-            "guid": self._to_guid,
-        }
-        source = self.value.type
-        sql = rules.get(self.target.family, self._to_number)(source, self.value.sql)
-        if sql is None:
-            raise Error(
-                529,
-                f"Explicit conversion from data type {source.name} to {self.target.name} "
-                "is not allowed.",
-            )
-        return sql
-
-    def _fail(self, number: int, message: str, detail: str = "''") -> str:
-        return "NULL" if self.safe else fail(number, message, detail)
-
-    def _bad_value(self) -> str:
-        names = f"{self.value.type.name} to {self.target.name}".replace("decimal", "numeric")
-        return self._fail(8114, f"Error converting data type {names}.")
-
-    def _unsupported(self) -> Error:
-        style = "" if self.style is None else f" in style {self.style}"
-        return unsupported(f"converting {self.value.type.name} to {self.target.name}{style}")
-
-    def _to_text(self, source: SqlType, sql: str) -> str:
-        target = self.target
-        if source.family == "text":
-            sql = sql if _fits(source, target) else cut(sql, target)
-        elif source.family == "temporal":
-            sql = format_temporal(self.value, self.style)
-            sql = f"left({sql}, {target.size})" if 0 < target.size < 38 else sql
-        elif source.family == "binary":
-            sql = self._binary_text(sql)
-        else:
-            sql = self._number_text(source, sql)
-            if 0 < target.size < TEXT_LENGTHS.get(source.name, 36):
-                starred = source.name in ("tinyint", "smallint", "int") and not target.national
-                overflow = f"Arithmetic overflow error converting {source.name} to {target.name}."
-                failure = "'*'" if starred else self._fail(8115, overflow)
-                sql = let(lambda x: f"if(strlen({x}) > {target.size}, {failure}, {x})", sql)
-        return _padded(sql, target) if target.padded else sql
-
-    def _binary_text(self, sql: str) -> str:
-        if self.style in (1, 2):
-            digest = DIGEST_LENGTHS.get(sql.removeprefix("unhex(").partition("(")[0])
-            digits = f"upper{sql.removeprefix('unhex')}" if digest else f"hex({sql})"
-            digits = f"('0x' || {digits})" if self.style == 1 else digits
-            size = self.target.size
-            fits = size == MAX or (digest and digest + 2 * (self.style == 1) <= size)
-            return digits if fits else f"left({digits}, {size // 2 * 2})"
-        if self.style or self.target.national:
-            raise self._unsupported()
-        return cut(f"decode({sql}, 'replace')", self.target)
-
-    def _number_text(self, source: SqlType, sql: str) -> str:
-        if source.family == "guid":
-            return sql
-        if source.family == "bit":
-            return f"CAST(CAST({sql} AS INTEGER) AS VARCHAR)"
-        if source.family == "float":
-            formats = {None: "%.6g", 0: "%.6g", 1: "%.7e", 2: "%.15e", 3: "%.16e", 126: "%.15e"}
-            if self.style not in formats:
-                raise self._unsupported()
-            text = f"printf('{formats[self.style]}', CAST({sql} AS DOUBLE))"
-            return rf"regexp_replace({text}, '(e[+-])(\d\d)$', '\10\2')"
-        if source.family == "money" and self.style not in (2, 126):
-            text = f"CAST(CAST({sql} AS DECIMAL(19,2)) AS VARCHAR)"
-            return grouped_digits(text) if self.style else text
-        if source.family == "decimal" and source.size == source.scale:
-            # DuckDB leaves out the zero before the point when the type has no room for it.
-            return rf"regexp_replace(CAST({sql} AS VARCHAR), '^(-?)\.', '\10.')"
-        return f"CAST({sql} AS VARCHAR)"
-
-    def _to_binary(self, source: SqlType, sql: str) -> str:
-        target = self.target
-        if source.family == "text" and self.style in (1, 2):
-            prefix, failure = "0[xX]" if self.style == 1 else "", self._bad_value()
-            sql = let(
-                lambda x: (
-                    f"CASE WHEN NOT regexp_full_match({x}, '{prefix}([0-9a-fA-F]{{2}})*') "
-                    f"THEN {failure} ELSE unhex({x}[{3 if prefix else 1}:]) END"
-                ),
-                sql,
-            )
-        elif source.family == "text":
-            sql = as_bytes(self.value)
-        elif source.family == "guid":
-            digits = f"replace({sql}, '-', '')"
-            sql = f"unhex({_swap_guid_bytes(digits)})"
-        elif source.family in ("integer", "bit"):
-            # A number is padded and cut on the left.
-            width = 2 * source.max_length
-            digits = f"right(lpad(hex(CAST({sql} AS BIGINT)), 16, '0'), {width})"
-            if target.padded or 0 < target.size < source.max_length:
-                digits = f"right(repeat('00', {target.size}) || {digits}, {2 * target.size})"
-            return f"unhex({digits})"
-        elif source.family != "binary":
-            raise self._unsupported()
-        sql = sql if _fits(source, target) else cut(sql, target)
-        return _padded(sql, target) if target.padded else sql
-
-    def _to_guid(self, source: SqlType, sql: str) -> str | None:
-        if source.family == "binary":
-            digits = _swap_guid_bytes(f"rpad(hex({sql}), 32, '0')")
-            return rf"regexp_replace({digits}, '(.{{8}})(.{{4}})(.{{4}})(.{{4}})', '\1-\2-\3-\4-')"
-        if source.family != "text":
-            return None
-        message = "Conversion failed when converting from a character string to uniqueidentifier."
-        failure = self._fail(8169, message)
-        return let(
-            lambda x: f"if(NOT regexp_full_match({x}, '{GUID_PATTERN}'), {failure}, {x})",
-            f"upper(left(ltrim({sql}, '{{'), 36))",
-        )
-
-    def _to_temporal(self, source: SqlType, sql: str) -> str | None:
-        target = self.target
-        if source.family == "text":
-            return parse_temporal(self.value, target, self.style, self.safe)
-        if source.family == "binary":
-            raise self._unsupported()
-        if source.family in NUMBERS and target.legacy_time:
-            days = f"CAST(CAST({sql} AS DOUBLE) * {temporal.DAY} AS BIGINT)"
-            return temporal.from_ticks(f"({days} + {temporal.BASE})", target, safe=self.safe)
-        if source.family != "temporal" or {source.name, target.name} == {"date", "time"}:
-            return None
-        if target.name == "date" and source.duckdb == "TIMESTAMP":
-            return f"CAST({sql} AS DATE)"
-        widens = target.scale >= source.scale and source.name != "datetime"
-        if widens and source.name == target.name and source.duckdb == target.duckdb:
-            return sql
-        if source.name == "date" and target.name == "datetime2" and target.scale < 7:
-            return f"CAST({sql} AS TIMESTAMP)"
-        build = temporal.from_ticks if widens else temporal.rounding_to
-        return let(
-            lambda x: build(
-                temporal.exact_ticks(Value(x, source)),
-                target,
-                temporal.offset(Value(x, source)),
-                self.safe,
-            ),
-            sql,
-        )
-
-    def _to_number(self, source: SqlType, sql: str) -> str | None:
-        target = self.target
-        if source.family == "text":
-            return self._parse_number(sql)
-        if source.family == "binary":
-            return self._binary_number(sql)
-        if source.legacy_time:
-            days = f"CAST({temporal.exact_ticks(self.value)} - {temporal.BASE} AS DOUBLE)"
-            sql = f"({days} / {temporal.DAY})"
-            sql = f"round({sql})" if target.family == "integer" else sql
-        elif source.family not in NUMBERS:
-            return None
-        elif target.family == "integer" and source.family in ("decimal", "float"):
-            sql = f"trunc({sql})"
-        elif target.family in ("decimal", "money") and source.family == "float":
-            return let(self._float_to_exact, f"CAST({sql} AS DOUBLE)")
-        elif source.duckdb == target.duckdb:
-            return sql
-        if target.family == "bit":
-            return f"({sql} <> 0)"
-        return self._cast(sql)
-
-    def _cast(self, sql: str) -> str:
-        return f"{'TRY_CAST' if self.safe else 'CAST'}({sql} AS {self.target.duckdb})"
-
-    def _float_to_exact(self, x: str) -> str:
-        """DuckDB's cast scales in floats, so a value that is near a half goes by its digits."""
-        scale = self.target.scale
-        plain = f"abs({x}) < 1e{12 - scale} AND abs(abs({x}) * 1e{scale} % 1 - 0.5) > 0.001"
-        digits = f"printf('%.{scale + 20}f', {x})"
-        return f"CASE WHEN {plain} THEN {self._cast(x)} ELSE {self._cast(digits)} END"
-
-    def _binary_number(self, sql: str) -> str:
-        if self.target.family not in ("integer", "bit"):
-            raise self._unsupported()
-        bits = 8 * self.target.max_length
-        unsigned = f"CAST(CAST('0x0' || right(hex({sql}), {bits // 4}) AS UBIGINT) AS HUGEINT)"
-        half = 2 ** (bits - 1) if bits > 8 else 0
-        return f"CAST(({unsigned} + {half}) % {2**bits} - {half} AS {self.target.duckdb})"
-
-    def _parse_number(self, sql: str) -> str:
-        target = self.target
-        message = (
-            f"Conversion failed when converting the {self.value.type.name} value '{{}}' "
-            f"to data type {target.name}."
-        )
-
-        def parsed(x: str) -> str:
-            whole = target.family in ("integer", "bit") and target.name != "bigint"
-            failure = self._fail(245, message, x) if whole else self._bad_value()
-            pattern = NUMBER_PATTERNS.get(target.family, NUMBER_PATTERNS["integer"])
-            digits = f"if({x} IN ('', '+', '-', '.'), '0', replace({x}, ' ', ''))"
-            if target.family == "bit":
-                number = f"regexp_matches({x}, '[1-9]')"
-                words = f"WHEN lower({x}) IN ('true', 'false') THEN lower({x}) = 'true' "
-            else:
-                number = self._cast(digits)
-                words = ""
-            valid = f"regexp_full_match({x}, '{pattern}')"
-            return f"CASE {words}WHEN NOT {valid} THEN {failure} ELSE {number} END"
-
-        bare = f"translate({sql}, '$,', '')" if target.family == "money" else sql
-        return let(parsed, f"trim({bare}, ' ')")
-
-
-def grouped_digits(text: str) -> str:
-    """The text of a number, with commas between its thousands."""
-
-    def grouped(x: str) -> str:
-        whole = (
-            rf"reverse(regexp_replace(reverse(split_part({x}, '.', 1)), '(\d{{3}})', '\1,', 'g'))"
-        )
-        return rf"(regexp_replace({whole}, '^(-?),', '\1') || regexp_extract({x}, '\..*'))"
-
-    return let(grouped, text)
-
-
-def _swap_guid_bytes(digits: str) -> str:
-    """The first three groups of a uniqueidentifier are stored little-endian."""
-    return rf"regexp_replace({digits}, '{'(..)' * 8}', '\4\3\2\1\6\5\8\7')"

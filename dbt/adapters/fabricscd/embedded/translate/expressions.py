@@ -1,4 +1,4 @@
-"""Expressions and conditions. A node type that is not in one of the two tables is refused."""
+"""Expressions that give a value. A node type that is not in the table is refused."""
 
 from collections.abc import Callable
 from typing import Any
@@ -6,7 +6,7 @@ from typing import Any
 from sqlglot import exp
 
 from .. import functions
-from ..catalog import Column, Entry
+from ..catalog import Entry
 from ..datatypes import CODE_PAGE_COLLATION, INT, NULL, collated, common
 from ..errors import Error, unsupported
 from ..functions import aggregates, system
@@ -15,19 +15,16 @@ from ..syntax import nodes
 from ..syntax.batches import parse_batch
 from ..syntax.expressions import AGGREGATES
 from ..syntax.statements import CreateFunction
-from . import arithmetic, values
+from . import arithmetic, values, windows
 from .casts import as_text, cast, coerce
-from .comparison import comparable, compare, key, like, sort_key
+from .comparison import compare
+from .predicates import CONDITIONS, condition, single_column
 from .scope import Scope, Translation
 from .values import Value
 
 OPERATORS: dict[type, str] = {
     **{exp.Add: "+", exp.Sub: "-", exp.Mul: "*", exp.Div: "/", exp.Mod: "%"},
     **{exp.BitwiseAnd: "&", exp.BitwiseOr: "|", exp.BitwiseXor: "^"},
-}
-COMPARISONS: dict[type, str] = {
-    **{exp.EQ: "=", exp.NEQ: "<>", exp.LT: "<", exp.LTE: "<=", exp.GT: ">", exp.GTE: ">="},
-    **{exp.NullSafeEQ: "IS NOT DISTINCT FROM", exp.NullSafeNEQ: "IS DISTINCT FROM"},
 }
 
 
@@ -46,22 +43,6 @@ def value(node: exp.Expr, scope: Scope) -> Value:
     if kind is nodes.AllColumns:
         raise Error(102, "Incorrect syntax near '*'.")
     raise unsupported(f"the {'||' if kind is exp.DPipe else node.key.upper()} operator")
-
-
-def condition(node: exp.Expr, scope: Scope) -> str:
-    if type(node) not in CONDITIONS:
-        raise Error(
-            4145,
-            "An expression of non-boolean type specified in a context where a condition is "
-            "expected.",
-        )
-    return CONDITIONS[type(node)](node, scope)
-
-
-def ordering(item: exp.Expr, sorted_value: Value) -> str:
-    # DuckDB reads a bare constant as a position or refuses it.
-    known = sorted_value.constant is not None
-    return "CAST(0 AS BIGINT)" if known else sort_key(sorted_value) + " DESC" * item.args["desc"]
 
 
 def _group_key(node: exp.Expr, scope: Scope) -> Value | None:
@@ -158,7 +139,7 @@ def _choice(tests: list[str], results: list[Value]) -> Value:
 def _call(node: exp.Expr, scope: Scope) -> Value:
     name, arguments = node.this, node.expressions
     if name in AGGREGATES:
-        return _aggregate(node, scope)
+        return windows.aggregate(node, scope)
     if name in aggregates.WINDOW_ONLY:
         raise Error(10753, f"The function '{name}' must have an OVER clause.")
     if name == "IIF":
@@ -195,159 +176,9 @@ def inlined(
         return coerce(value(definition.body, Scope(translation)), definition.returns)
 
 
-def _arguments(call: exp.Expr, scope: Scope) -> list[Value]:
-    return [
-        values.integer(1) if isinstance(each, nodes.AllColumns) else value(each, scope)
-        for each in call.expressions
-    ]
-
-
-def _sorted(
-    order: exp.Expr | None, scope: Scope, translate: Callable[[exp.Expr, Scope], Value] = value
-) -> list[str]:
-    items = order.expressions if order else []
-    if any(isinstance(item.this, exp.Literal) for item in items):
-        raise Error(5309, "Windowed functions do not support constants as ORDER BY expressions.")
-    return [ordering(item, translate(item.this, scope)) for item in items]
-
-
-def _window_key(node: exp.Expr, scope: Scope) -> Value:
-    found = value(node, scope)
-    return found._replace(sql=values.stable(found.sql))
-
-
-def _aggregate(call: exp.Expr, scope: Scope, order: exp.Expr | None = None) -> Value:
-    owners = [scope.owner(c.args["qualifier"], c.this) for c in call.find_all(nodes.ColumnName)]
-    if owners and all(each and each is not scope for each in owners) and not call.find(exp.Select):
-        raise unsupported(f"{call.this} in a subquery over only the outer query's columns")
-    if not scope.grouping:
-        raise Error(
-            147,
-            f"The aggregate {call.this} may appear only in a select list, HAVING or ORDER BY, "
-            "and not inside another aggregate.",
-        )
-    rows = scope.ungrouped()
-    use = aggregates.Use(call.args["distinct"], _sorted(order, rows))
-    return scope.grouping.output(aggregates.aggregate(call.this, _arguments(call, rows), use))
-
-
-def _within_group(node: exp.Expr, scope: Scope) -> Value:
-    if node.this.this != "STRING_AGG":
-        raise Error(
-            10753, f"The function '{node.this.this}' cannot have WITHIN GROUP without OVER."
-        )
-    return _aggregate(node.this, scope, node.expression)
-
-
-def _window(node: exp.Expr, scope: Scope) -> Value:
-    if not scope.allows_windows:
-        raise Error(4108, "Windowed functions can only appear in the SELECT or ORDER BY clauses.")
-    if node.args.get("alias"):
-        raise unsupported("named windows")
-    rows = Scope(scope.translation, scope.ctes, scope.sources, scope.outer, scope.grouping)
-    call, within, nulls = node.this, None, ""
-    if isinstance(call, exp.IgnoreNulls | exp.RespectNulls):
-        call, nulls = call.this, " IGNORE NULLS" * isinstance(call, exp.IgnoreNulls)
-    if isinstance(call, exp.WithinGroup):
-        call, within = call.this, call.expression.expressions[0]
-    arguments = _arguments(call, rows) + ([value(within.this, rows)] if within else [])
-    partition = [key(_window_key(each, rows)) for each in node.args.get("partition_by") or []]
-    order = _sorted(node.args.get("order"), rows, _window_key)
-    frame = _frame(node.args["spec"]) if node.args.get("spec") else ""
-    if not order and (frame or (call.this in aggregates.WINDOW_ONLY and not within)):
-        raise Error(4112, f"The function '{call.this}' must have an OVER clause with ORDER BY.")
-    if call.args["distinct"]:
-        raise Error(10759, "Use of DISTINCT is not allowed with the OVER clause.")
-    clauses = (("PARTITION BY", partition), ("ORDER BY", order))
-    over = " ".join(f"{word} {', '.join(items)}" for word, items in clauses if items)
-    descending = bool(within and within.args["desc"])
-    use = aggregates.Use(False, [], f" OVER ({over}{frame})", nulls, descending)
-    return aggregates.windowed(call.this, arguments, use)
-
-
-def _frame(spec: exp.Expr) -> str:
-    kind = spec.args["kind"].upper()
-    bounds = []
-    for end in ("start", "end"):
-        bound = spec.args.get(end) or "CURRENT ROW"
-        if not isinstance(bound, str):
-            if kind != "ROWS" or not bound.is_int:
-                raise Error(4194, "A frame needs UNBOUNDED, CURRENT ROW, or ROWS and an integer.")
-            bound = bound.this
-        bounds.append(f"{bound} {spec.args.get(f'{end}_side') or ''}")
-    if kind == "GROUPS" or spec.args.get("exclude"):
-        raise Error(102, "Incorrect syntax in the window frame.")
-    return f" {kind} BETWEEN {bounds[0]} AND {bounds[1]}"
-
-
-def _single_column(query: exp.Expr, scope: Scope) -> tuple[str, Column]:
-    relation = scope.translation.query(query, scope)
-    if len(relation.columns) != 1:
-        raise Error(
-            116,
-            "Only one expression can be specified in the select list when the subquery is not "
-            "introduced with EXISTS.",
-        )
-    return relation.sql, relation.columns[0]
-
-
 def _subquery(node: exp.Expr, scope: Scope) -> Value:
-    sql, column = _single_column(node.this, scope)
+    sql, column = single_column(node.this, scope)
     return Value(f"({sql})", INT if column.type == NULL else column.type)
-
-
-def _connective(node: exp.Expr, scope: Scope) -> str:
-    kind, parts = type(node), []
-    while type(node) is kind:
-        parts.append(node.expression)
-        node = node.this
-    return values.balanced(kind.key.upper(), [condition(p, scope) for p in [node, *parts[::-1]]])
-
-
-def _comparison(node: exp.Expr, scope: Scope) -> str:
-    operator, left, right = COMPARISONS[type(node)], value(node.this, scope), node.expression
-    if isinstance(right, exp.All | exp.Any):
-        return _quantified(left, operator, right.key.upper(), right.this, scope)
-    return compare(operator, left, value(right, scope))
-
-
-def _quantified(left: Value, operator: str, quantifier: str, query: exp.Expr, scope: Scope) -> str:
-    sql, column = _single_column(query, scope)
-    alias = scope.translation.alias()
-    form = key if operator in ("=", "<>") else sort_key
-    first, each = map(form, comparable((left, Value(f"{alias}.c0", column.type))))
-    return f"({first} {operator} {quantifier} (SELECT {each} FROM ({sql}) {alias}))"
-
-
-def _in(node: exp.Expr, scope: Scope) -> str:
-    subject = value(node.this, scope)
-    if query := node.args.get("query"):
-        return _quantified(subject, "=", "ANY", query, scope)
-    first, *others = map(key, comparable([subject, *(value(e, scope) for e in node.expressions)]))
-    return f"({first} IN ({', '.join(others)}))"
-
-
-def _between(node: exp.Expr, scope: Scope) -> str:
-    subject, low, high = (value(node.args[part], scope) for part in ("this", "low", "high"))
-    return f"({compare('>=', subject, low)} AND {compare('<=', subject, high)})"
-
-
-def _is(node: exp.Expr, scope: Scope) -> str:
-    if not isinstance(node.expression, exp.Null):
-        raise Error(102, "Incorrect syntax: only NULL, NOT NULL or DISTINCT FROM can follow IS.")
-    return f"({value(node.this, scope).sql} IS {'NOT ' * bool(node.args.get('negate'))}NULL)"
-
-
-def _like(node: exp.Expr, scope: Scope) -> str:
-    escape = None
-    if isinstance(node, exp.Escape):
-        node, escape = node.this, value(node.expression, scope)
-    sql = like(value(node.this, scope), value(node.expression, scope), escape)
-    return f"(NOT {sql})" if node.args.get("negate") else sql
-
-
-def _exists(node: exp.Expr, scope: Scope) -> str:
-    return f"(EXISTS ({scope.translation.query(node.this, scope).sql}))"
 
 
 VALUES: dict[type, Callable[[Any, Scope], Value]] = {
@@ -370,19 +201,6 @@ VALUES: dict[type, Callable[[Any, Scope], Value]] = {
     exp.Null: lambda node, scope: values.null(),
     exp.Paren: lambda node, scope: value(node.this, scope),
     exp.Subquery: _subquery,
-    exp.Window: _window,
-    exp.WithinGroup: _within_group,
-}
-CONDITIONS: dict[type, Callable[[Any, Scope], str]] = {
-    **dict.fromkeys(COMPARISONS, _comparison),
-    exp.And: _connective,
-    exp.Between: _between,
-    exp.Escape: _like,
-    exp.Exists: _exists,
-    exp.In: _in,
-    exp.Is: _is,
-    exp.Like: _like,
-    exp.Not: lambda node, scope: f"(NOT {condition(node.this, scope)})",
-    exp.Or: _connective,
-    exp.Paren: lambda node, scope: condition(node.this, scope),
+    exp.Window: windows.window,
+    exp.WithinGroup: windows.within_group,
 }

@@ -8,10 +8,12 @@ from ..errors import Error
 from ..syntax import nodes
 from .casts import as_bigint, coerce
 from .comparison import key
-from .expressions import condition, ordering, value
+from .expressions import value
+from .predicates import condition
 from .scope import Grouping, Relation, Scope, Source
 from .tables import TableTranslation
 from .values import Value, balanced
+from .windows import ordering
 
 Outputs = list[tuple[str, Value]]
 
@@ -25,6 +27,9 @@ def column_values(relation: Relation, alias: str) -> list[Value]:
 
 
 class QueryTranslation(TableTranslation):
+    def value(self, node: exp.Expr, scope: Scope) -> Value:
+        return value(node, scope)
+
     def query(self, node: exp.Expr, outer: Scope, top_level: bool = False) -> Relation:
         paged = node.args.get("limit") or node.args.get("offset")
         if node.args.get("order") and not paged and not top_level:

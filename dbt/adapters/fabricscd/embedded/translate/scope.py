@@ -105,6 +105,9 @@ class Translation(ABC):
         return f"WITH {', '.join(self.ctes)} " if self.ctes else ""
 
     @abstractmethod
+    def value(self, node: exp.Expr, scope: "Scope") -> Value: ...
+
+    @abstractmethod
     def query(self, node: exp.Expr, outer: "Scope", top_level: bool = False) -> Relation: ...
 
 
@@ -122,6 +125,9 @@ class Scope:
 
     def ungrouped(self) -> "Scope":
         return Scope(self.translation, self.ctes, self.sources, self.outer)
+
+    def value(self, node: exp.Expr) -> Value:
+        return self.translation.value(node, self)
 
     def named(self, qualifier: tuple[str, ...]) -> list[Source]:
         return [each for each in self.sources if not qualifier or qualifier in each.names]

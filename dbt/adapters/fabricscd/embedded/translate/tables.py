@@ -9,12 +9,14 @@ from .. import system_views
 from ..catalog import Column, Entry, Name
 from ..datatypes import BIGINT, INT, MAX, NULL, common
 from ..errors import Error, invalid_object, unsupported
+from ..functions.json_text import openjson
 from ..syntax import nodes
 from ..syntax.batches import parse_batch
 from ..syntax.statements import CreateView
 from .casts import as_text, coerce
-from .expressions import condition, value
+from .expressions import value
 from .pivots import plain_query
+from .predicates import condition
 from .rows import values_relation
 from .scope import Environment, Relation, Scope, Source, Translation
 from .values import Value
@@ -122,7 +124,10 @@ class TableTranslation(Translation):
         if isinstance(node, exp.Values | nodes.LiteralRows):
             return values_relation(node, outer.inner())
         if isinstance(node, nodes.Call):
-            return _table_function(node.this, [value(a, outer.inner()) for a in node.expressions])
+            arguments = [value(each, outer.inner()) for each in node.expressions]
+            if node.this == "OPENJSON":
+                return openjson(arguments, node.args.get("fields", ()))
+            return _table_function(node.this, arguments)
         return self.query(node, outer)
 
     def _named(self, name: Name, scope: Scope) -> tuple[Relation, Entry | None]:
