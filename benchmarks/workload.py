@@ -128,7 +128,7 @@ def source_query(scenario: Scenario, day: int, time_type: str) -> str:
     return (
         f"select {', '.join(f'{value} as {name}' for name, value in values.items())} "
         f"from (select n, case when {updated} or n >= {scenario.rows} then 1 else 0 end as changed "
-        f"from ({_numbers(total)}) as numbers "
+        f"from ({numbers(total)}) as numbers "
         f"where n >= {scenario.rows} or not ({deleted})) as marked"
     )
 
@@ -155,7 +155,7 @@ def _values() -> Iterator[str]:
         )[index % 4]
 
 
-def _numbers(count: int) -> str:
+def numbers(count: int) -> str:
     """A query for the integers from 0 to `count` - 1, as `n`."""
     places = len(str(count - 1))
     sizes = [10] * (places - 1) + [int(str(count - 1)[0]) + 1]
