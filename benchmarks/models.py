@@ -18,6 +18,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from benchmarks.harness import Measure, Runner, add_peer_options, server_runners
+from benchmarks.workload import numbers
 
 
 class Case(NamedTuple):
@@ -35,17 +36,11 @@ def seed(rows: int) -> str:
     return "id,name,amount,day,active\n" + "".join(lines)
 
 
-def numbers(digits: int) -> str:
-    """A query for 10 ** `digits` rows."""
-    ten = "(values " + ", ".join(f"({n})" for n in range(10)) + ")"
-    number = " + ".join(f"d{place}.n * {10**place}" for place in range(digits))
-    tables = " cross join ".join(f"{ten} as d{place} (n)" for place in range(digits))
-    return f"select {number} as id, cast('some text' as varchar(40)) as name from {tables}"
-
-
-def models(count: int, config: str, digits: int = 2) -> dict[str, str]:
-    text = f"{{{{ config({config}) }}}}\n{numbers(digits)}"
-    return {f"models/m{index}.sql": text for index in range(count)}
+def models(count: int, config: str, rows: int = 100) -> dict[str, str]:
+    query = f"select n as id, cast('some text' as varchar(40)) as name from ({numbers(rows)}) as s"
+    return {
+        f"models/m{index}.sql": f"{{{{ config({config}) }}}}\n{query}" for index in range(count)
+    }
 
 
 def cases() -> Iterator[Case]:
@@ -62,8 +57,8 @@ def cases() -> Iterator[Case]:
     yield Case("20 data tests", tests, "test")
     yield Case("docs for 20 tables", models(20, table), "docs generate")
     yield Case("20 seeds of 100 rows", {f"seeds/s{n}.csv": seed(100) for n in range(20)}, "seed")
-    yield Case("table of 1,000,000 rows", models(1, table, digits=6), "run")
-    yield Case("increment of 1,000,000 rows", models(1, increment, digits=6), "run")
+    yield Case("table of 1,000,000 rows", models(1, table, 1_000_000), "run")
+    yield Case("increment of 1,000,000 rows", models(1, increment, 1_000_000), "run")
     yield Case("seed of 100,000 rows", {"seeds/s.csv": seed(100_000)}, "seed")
 
 

@@ -2,6 +2,10 @@
 
 from pathlib import Path
 
+import pytest
+
+rebuilds_under_a_view = pytest.mark.not_on_babelfish("a view pins what it reads there")
+
 
 def write(project, files):
     for name, content in files.items():

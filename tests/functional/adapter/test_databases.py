@@ -6,6 +6,7 @@ from dbt.tests.util import run_dbt
 from tests.targets import setting
 
 
+@pytest.mark.not_on_babelfish("it has no SELECT INTO across databases")
 class TestAnotherDatabase:
     @pytest.fixture(scope="class")
     def other(self, target_name):

@@ -26,6 +26,7 @@ FAILURES = {
 TABLE = """{{ config(materialized='table') }}
 select * from (values (1, 1, 5, 'a', ''), (1, 5, 9, null, ' '), (2, 3, 3, null, 'x'))
 as t (part, low, high, note, trim_me)"""
+DEDUPLICATED = [(1, 5, 9, None, " "), (2, 3, 3, None, "x")]
 
 
 def call(text):
@@ -60,14 +61,18 @@ class TestDbtUtils:
     def built(self, project):
         write(project, {"stand_in/dbt_project.yml": "name: dbt_utils\nconfig-version: 2"})
         run_dbt(["deps"])
-        return {result.node.name: result for result in run_dbt(["build"])}
+        return {result.node.name: result for result in run_dbt(["build", "--exclude", "of_cte"])}
 
     def test_generic_tests_pass_and_fail(self, built):
         assert {text: built[f"t{n}"].failures for n, text in enumerate(FAILURES)} == FAILURES
 
     def test_deduplicate_keeps_the_first_row_and_adds_no_column(self, project):
-        expected = [(1, 5, 9, None, " "), (2, 3, 3, None, "x")]
-        assert rows(project, "of_table") == rows(project, "of_cte") == expected
+        assert rows(project, "of_table") == DEDUPLICATED
+
+    @pytest.mark.not_on_babelfish("it has no TOP WITH TIES")
+    def test_deduplicate_takes_a_cte(self, project):
+        run_dbt(["run", "-s", "of_cte"])
+        assert rows(project, "of_cte") == DEDUPLICATED
 
     def test_width_bucket(self, project):
         assert rows(project, "buckets") == [(-1, 0), (0, 1), (2, 1), (3, 2), (9, 4), (10, 5)]

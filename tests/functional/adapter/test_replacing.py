@@ -1,9 +1,11 @@
 """A model that fails leaves what was there, and one that succeeds touches nothing else."""
 
+import datetime as dt
+
 import pytest
 from dbt.tests.util import run_dbt
 
-from tests.functional.adapter.support import relations, rows, write
+from tests.functional.adapter.support import rebuilds_under_a_view, relations, rows, write
 
 FAILING_HOOK = "select 1 / (count(*) - count(*)) as n from {{ this }}"
 
@@ -86,7 +88,7 @@ class TestCodeThatNeverCommits:
 
     def test_a_microbatch_that_fails_in_jinja_undoes_its_hook(self, project):
         project.run_sql("create table {schema}.hooked (n int)")
-        build(
+        result = build(
             project,
             "batched",
             "select {{ current_timestamp() }} as moment",
@@ -95,14 +97,15 @@ class TestCodeThatNeverCommits:
             incremental_strategy="microbatch",
             event_time="moment",
             batch_size="year",
-            begin="2025-01-01",
-            cluster_by=list("abcde"),
+            begin=f"{dt.datetime.now(dt.timezone.utc).year}-01-01",
+            post_hook="{{ exceptions.raise_compiler_error('stopped') if execute }}",
             pre_hook="insert into {{ target.schema }}.hooked values (1)",
         )
+        assert len(result.batch_results.failed) == 1
         assert rows(project, "hooked") == []
 
 
-@pytest.mark.not_on_babelfish("a view pins what it reads there")
+@rebuilds_under_a_view
 class TestOtherPeoplesViews:
     def test_they_outlive_every_change_of_the_model(self, project):
         build(project, "ours", "select 0 as id", materialized="view")
@@ -114,8 +117,9 @@ class TestOtherPeoplesViews:
 
 class TestNames:
     @pytest.mark.parametrize("materialized", ["view", "table", "incremental"])
-    def test_any_name_stays_a_name(self, project, materialized):
-        alias = f"it's a 50% {materialized}; 表"
+    def test_any_name_stays_a_name(self, project, materialized, pytestconfig):
+        letter = "é" if pytestconfig.getoption("babelfish") else "表"  # Its catalog is not Unicode.
+        alias = f"it's a 50% {materialized}; {letter}"
         sql = """select 1 as "key; --", 'a''b' as "o'clock" """
         for _ in range(2):
             config = {"materialized": materialized, "alias": alias, "unique_key": '"key; --"'}

@@ -71,7 +71,15 @@ class TestSeeds:
         assert rows(project, "grows") == [(1.5, "b" * 40)]
         assert column_types(project, "grows") == {"n": "float", "v": "varchar(64)"}
 
-    @pytest.mark.parametrize("header", ["n", "n,added"])
+    @pytest.mark.parametrize(
+        "header",
+        [
+            "n",
+            pytest.param(
+                "n,added", marks=pytest.mark.not_on_babelfish("its CATCH misses a bad literal")
+            ),
+        ],
+    )
     def test_a_late_bad_value_leaves_the_old_rows(self, project, header):
         load(project, "typed", "n\n1\n")
         load(project, "typed", header + "\n" + "2\n" * 1500 + "two\n", passes=False)

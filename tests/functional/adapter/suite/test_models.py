@@ -10,6 +10,7 @@ from dbt.tests.adapter.sample_mode import test_sample_mode
 from dbt.tests.adapter.simple_copy import test_copy_uppercase, test_simple_copy
 from dbt.tests.util import check_relations_equal, read_file, run_dbt
 
+from tests.functional.adapter.support import rebuilds_under_a_view
 from tests.targets import profile_output
 
 
@@ -50,10 +51,12 @@ class TestPostgresColumnTypes(test_column_types.BasePostgresColumnTypes):
     RESPELL = {"select 1 limit 0": "select 1 as n where 1 = 0"}
 
 
+@rebuilds_under_a_view
 class TestConcurrency(test_concurrency.BaseConcurrency):
     pass
 
 
+@rebuilds_under_a_view
 class TestEmpty(test_empty.BaseTestEmpty):
     pass
 
@@ -68,6 +71,11 @@ class TestEmptySeedFlag(test_empty.BaseTestEmptySeedFlag):
 
 class TestMetadataWithEmptyFlag(test_empty.MetadataWithEmptyFlag):
     RESPELL = {"MY_VALUE": "my_value"}
+
+    @pytest.fixture(autouse=True)
+    def unless_pinned(self, model, pytestconfig):
+        if model == "alter_column_type" and pytestconfig.getoption("babelfish"):
+            pytest.skip(*rebuilds_under_a_view.args)
 
 
 def assert_view_sql(project, name, query):
@@ -125,6 +133,7 @@ class TestSampleModeTest(test_sample_mode.BaseSampleModeTest):
     pass
 
 
+@rebuilds_under_a_view
 class TestSimpleCopy(test_simple_copy.SimpleCopyBase):
     @pytest.mark.skip(reason="Fabric has no materialized views")
     def test_simple_copy_with_materialized_views(self, project):

@@ -197,6 +197,7 @@ class TestDateAdd(test_dateadd.BaseDateAdd):
     pass
 
 
+@pytest.mark.not_on_babelfish("its DATEDIFF miscounts weeks and quarters")
 class TestDateDiff(test_datediff.BaseDateDiff):
     pass
 

@@ -9,6 +9,7 @@
     join sys.schemas as s on s.schema_id = o.schema_id
     where s.name = {{ scd_literal(schema_relation.schema) }}
       and o.type in ('U', 'V', 'FN', 'IF', 'TF')
+    order by o.object_id
   {% endset %}
   {{ return(fabricscd_read_catalog('list_relations_without_caching', schema_relation.database, query)) }}
 {% endmacro %}

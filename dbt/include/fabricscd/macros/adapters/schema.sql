@@ -10,7 +10,7 @@
 {% endmacro %}
 
 
-{# T-SQL drops only empty schemas. #}
+{# T-SQL drops only empty schemas. The newest view goes first, since on Babelfish it pins what it reads. #}
 {% macro fabricscd__drop_schema(relation) %}
   {% set contents = fabricscd__list_relations_without_caching(relation) %}
   {% set foreign_keys = fabricscd_foreign_keys_to(relation) %}
@@ -20,7 +20,7 @@
       {{ fabricscd_drop_foreign_key_sql(key) }}
     {% endfor %}
     {% for type in ['view', 'function', 'table'] %}
-      {% for row in contents if row['type'] == type %}
+      {% for row in contents.rows | reverse if row['type'] == type %}
         drop {{ type }} if exists {{ adapter.quote(row['schema']) }}.{{ adapter.quote(row['name']) }};
       {% endfor %}
     {% endfor %}

@@ -20,15 +20,16 @@ create table {{ relation.render() }} (
 
 {% macro fabricscd_fill_contracted_table_sql(relation, sql, identity) -%}
   {%- set table, explicit = relation.render(), identity and not identity.generated -%}
+  {%- set local = relation.include(database=false).render() -%}
   {%- set generated = identity.sql_name if identity and identity.generated else none -%}
   {%- set names = adapter.contract_column_names(model) | reject('eq', generated) | join(', ') -%}
   {%- if explicit -%}
-set identity_insert {{ table }} on;
+set identity_insert {{ local }} on;
 {% endif -%}
 {{ fabricscd_select_from(sql, 'dbt_model', 'insert into ' ~ table ~ ' (' ~ names ~ ')\nselect ' ~ names ~ ' from dbt_model') }};
   {%- if explicit %}
-set identity_insert {{ table }} off;
-dbcc checkident ({{ scd_literal(table) }}, reseed);
+set identity_insert {{ local }} off;
+dbcc checkident ({{ scd_literal(local) }}, reseed);
   {%- endif -%}
 {%- endmacro %}
 

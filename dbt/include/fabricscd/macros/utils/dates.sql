@@ -19,14 +19,14 @@
 {%- endmacro %}
 
 
-{# A date for a day or more, else a datetime2(6). Weeks start on Monday, the weekday of 0001-01-01. #}
+{# A date for a day or more, else a datetime2(6). Weeks start on Monday, the weekday of 1900-01-01. #}
 {% macro fabricscd__date_trunc(datepart, date) -%}
   {%- set part = datepart | lower | trim -%}
-  {%- set day, origin = 'cast(' ~ date ~ ' as date)', "cast('0001-01-01' as date)" -%}
+  {%- set day, origin = 'cast(' ~ date ~ ' as date)', "cast('1900-01-01' as date)" -%}
   {%- if part == 'day' -%}
     {{ day }}
   {%- elif part == 'week' -%}
-    dateadd(day, datediff(day, {{ origin }}, {{ day }}) / 7 * 7, {{ origin }})
+    dateadd(day, -((datediff(day, {{ origin }}, {{ day }}) % 7 + 7) % 7), {{ day }})
   {%- elif part in ('hour', 'minute', 'second', 'millisecond') -%}
     {%- set midnight = 'cast(' ~ day ~ ' as datetime2(6))' -%}
     dateadd({{ part }}, datediff({{ part }}, {{ midnight }}, cast({{ date }} as datetime2(7))), {{ midnight }})
