@@ -124,3 +124,10 @@ cases:
   - {sql: "select a from (values ('x)''(,'), (N'null'), (null), ('\"\\')) v (a) order by len(a)", rows: [[null], ["\"\\"], ["null"], ["x)'(,"]]}
   - {sql: "select count(*) from (values (1), (2) /* more */, (3), (1 + 1)) v (a)", is: 4}
   - {sql: "select * from (values (1), (1, 2)) v (a)", error: 10709}
+  # Floats have no infinity
+  - {value: "1e999", error: 168}
+  - {value: "cast('1e308' as float) * 10 - 1", error: 8115}
+  - {value: "exp(1000)", error: 8115}
+  - {value: "power(cast(-8 as float), 0.5)", error: 3623}
+  - {value: "try_cast('1e999' as float)", is: null}
+  - {sql: "select sum(cast(x as float)) from (values ('1e308'), ('1e308')) v (x)", error: 8115}

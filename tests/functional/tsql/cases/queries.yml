@@ -73,6 +73,7 @@ cases:
   - {sql: "select id, m from $s.t t cross apply (select t.n + 1 as m) c where id < 3 order by id", rows: [[1, 2], [2, 3]]}
   - {sql: "select t.id, o.id from $s.t t outer apply (select top 1 id from $s.t x where x.id < t.id order by id desc) o order by 1", rows: [[1, null], [2, 1], [3, 2]]}
   - {sql: "select value from (values ('a,,b')) v (x) cross apply string_split(x, ',') order by value", rows: [[""], [a], [b]]}
+  - {sql: "select value from string_split('a, b', ', ')", error: 214}
   - {sql: "select sum(value) from generate_series(1, 4)", is: 10, babelfish: no GENERATE_SERIES}
   # Subqueries and common table expressions
   - {sql: "with a as (select id from $s.t), b (i) as (select id + 1 from a) select max(i) from b", is: 4}
@@ -123,3 +124,5 @@ cases:
   - {sql: "select rank() over (order by cast(g as int)) from $s.t", error: 245}
   - {sql: "select sum(id) over w from $s.t window w as (order by id)", refused: named windows}
   - {sql: "select approx_percentile_cont(0.5) within group (order by n) from $s.t", refused: APPROX_PERCENTILE_CONT}
+  - {sql: "select lag(id, -1) over (order by id) from $s.t", error: 8730, babelfish: accepts it}
+  - {sql: "select row_number() over (order by id rows unbounded preceding) from $s.t", error: 10752, babelfish: accepts it}

@@ -4,6 +4,8 @@ cases:
   - {value: "cast('a' as char(3))", is: "a  "}
   - {value: "len(cast(replicate('x', 40) as varchar))", is: 30}
   - {value: "cast('éé' as varchar(3))", is: é, fabric: varchar is UTF-8}
+  - {value: "cast(N'éé😀' as nvarchar(2))", is: éé}
+  - {value: "cast(N'😀😀' as nvarchar(2))", refused: beyond U+FFFF}
   - {value: "datalength('é')", is: 2, fabric: varchar is UTF-8}
   - {value: "datalength(N'ab ')", is: 6, babelfish: nvarchar is not UTF-16}
   - {value: "datalength('a ')", is: 2}
@@ -70,6 +72,7 @@ cases:
   - {value: "stuff('abc', 5, 1, 'X')", is: null}
   - {value: "upper('aé') + lower('BÉ')", is: AÉbé}
   - {value: "reverse('abc')", is: cba}
+  - {value: "unicode(reverse(N'e' + nchar(769)))", is: 769}
   - {value: "ltrim('  a ') + rtrim(' b  ') + trim(' c ')", is: "a  bc"}
   - {value: "trim('xy' from 'xayx')", is: a}
   - {value: "trim(leading 'x' from 'xax') + trim(trailing 'x' from 'xbx') + trim(both 'x' from 'xcx')", is: axxbc, babelfish: no LEADING or TRAILING}

@@ -8,7 +8,7 @@ from ..syntax.expressions import AGGREGATES
 from ..translate.arithmetic import divide, invalid_operand
 from ..translate.casts import as_bigint, as_text, coerce
 from ..translate.comparison import key, sort_key
-from ..translate.values import Value, fail, let
+from ..translate.values import Value, fail, finite, let
 from .registry import check_count
 
 STATISTICS = {"STDEV": "stddev_samp", "STDEVP": "stddev_pop", "VAR": "var_samp", "VARP": "var_pop"}
@@ -77,7 +77,7 @@ def _total(name: str, value: Value, use: Use) -> Value:
         "money": MONEY,
         "float": FLOAT,
     }[source.family]
-    total = Value(f"CAST({use.call('sum', value.sql)} AS {result.duckdb})", result)
+    total = finite(Value(f"CAST({use.call('sum', value.sql)} AS {result.duckdb})", result))
     if name == "SUM":
         return total
     count = Value(use.call("count", value.sql), BIGINT)
@@ -116,11 +116,18 @@ def windowed(name: str, arguments: list[Value], use: Use) -> Value:
     if name in WINDOW_ONLY:
         check_count(name, len(arguments), 1, 3 if name in ("LAG", "LEAD") else 1)
         value, *others = arguments
-        rest = [*map(as_bigint, others[:1]), *(coerce(each, value.type).sql for each in others[1:])]
+        rest = [*map(_offset, others[:1]), *(coerce(each, value.type).sql for each in others[1:])]
         return Value(use.call(name, value.sql, *rest), value.type)
     if name not in AGGREGATES:
         raise Error(4113, f"The function '{name}' is not a valid windowing function.")
     return aggregate(name, arguments, use)
+
+
+def _offset(rows: Value) -> str:
+    if isinstance(rows.constant, int) and rows.constant >= 0:
+        return str(rows.constant)
+    failure = fail(8730, "Offset parameter for Lag and Lead functions cannot be a negative value.")
+    return let(lambda n: f"if({n} < 0, {failure}, {n})", as_bigint(rows))
 
 
 def _percentile(name: str, fraction: Value, value: Value, use: Use) -> Value:

@@ -5,7 +5,7 @@ import random
 from ..datatypes import FLOAT, INT, MONEY, SqlType
 from ..errors import unsupported
 from ..translate.casts import coerce
-from ..translate.values import Value, let
+from ..translate.values import Value, finite, let
 from .registry import function
 
 OF_ONE_FLOAT = {
@@ -32,7 +32,7 @@ def _typed(sql: str, result: SqlType) -> Value:
 
 
 def of_one_float(name: str, value: Value) -> Value:
-    return Value(f"{name}({_float(value)})", FLOAT)
+    return finite(Value(f"{name}({_float(value)})", FLOAT))
 
 
 for tsql_name, duckdb_name in OF_ONE_FLOAT.items():
@@ -69,6 +69,7 @@ def round_(value: Value, length: Value, truncate: Value | None = None) -> Value:
 
 def _like_argument(sql: str, argument: SqlType) -> Value:
     result = argument._replace(size=38) if argument.family == "decimal" else argument
+    sql = finite(Value(sql, FLOAT)).sql
     return _typed(f"trunc({sql})" if result.family == "integer" else sql, result)
 
 
@@ -87,7 +88,7 @@ def angle(name: str, value: Value) -> Value:
 
 @function("SQUARE")
 def square(value: Value) -> Value:
-    return Value(let(lambda x: f"({x} * {x})", _float(value)), FLOAT)
+    return finite(Value(let(lambda x: f"({x} * {x})", _float(value)), FLOAT))
 
 
 @function("LOG")

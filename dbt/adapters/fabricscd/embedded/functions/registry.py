@@ -46,7 +46,7 @@ def find(name: str) -> Callable[[list[Value]], Value]:
     if name in ABSENT_FROM_FABRIC:
         raise not_on_fabric(f"The function {name}")
     if name not in FUNCTIONS:
-        raise unsupported(f"the function {name}, which may not be T-SQL at all")
+        raise unsupported(f"the function {name}")
     return FUNCTIONS[name]
 
 

@@ -16,7 +16,7 @@ from ..errors import unsupported
 from ..translate.arithmetic import concatenate
 from ..translate.casts import as_bigint, as_text, coerce
 from ..translate.comparison import like_regex, require_binary_collation
-from ..translate.strings import as_bytes, cut
+from ..translate.strings import as_bytes, cut, utf16_length
 from ..translate.values import Value, fail, let, null, quote, refuse, trimmed
 from .registry import constant_text, function, invalid_argument
 
@@ -66,8 +66,7 @@ def len_(value: Value) -> Value:
 @function("DATALENGTH")
 def datalength(value: Value) -> Value:
     if value.type.national:
-        wide = r"[\x{10000}-\x{10ffff}]"
-        return _count(f"2 * length(regexp_replace({value.sql}, '{wide}', '..', 'g'))", value)
+        return _count(f"2 * {utf16_length(value.sql)}", value)
     if value.type.family in ("text", "binary"):
         is_utf8 = value.type.family == "text" and value.type.collation != CODE_PAGE_COLLATION
         sql = f"strlen({value.sql})" if is_utf8 else f"octet_length({as_bytes(value)})"
@@ -89,7 +88,10 @@ def change_case(name: str, value: Value) -> Value:
 @function("REVERSE")
 def reverse(value: Value) -> Value:
     text = as_text(value)
-    return Value(f"reverse({text.sql})", _varying(text))
+    # DuckDB's own would keep an accent behind its letter.
+    apart = "array_to_string(list_reverse(string_split({0}, '')), '')".format
+    sql = let(lambda x: f"if(strlen({x}) = length({x}), reverse({x}), {apart(x)})", text.sql)
+    return Value(sql, _varying(text))
 
 
 @function("TRIM", "trim")

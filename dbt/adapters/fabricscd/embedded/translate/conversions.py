@@ -245,6 +245,8 @@ class Conversion:
                 number = self._cast(digits)
                 words = ""
             valid = f"regexp_full_match({x}, '{pattern}')"
+            if target.family == "float":
+                valid = f"({valid} AND isinf(TRY_CAST({x} AS {target.duckdb})) IS NOT TRUE)"
             return f"CASE {words}WHEN NOT {valid} THEN {failure} ELSE {number} END"
 
         bare = f"translate({sql}, '$,', '')" if target.family == "money" else sql

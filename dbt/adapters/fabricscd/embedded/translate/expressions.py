@@ -78,7 +78,7 @@ def _operation(node: exp.Expr, scope: Scope) -> Value:
             pieces.append(right)
         else:
             pieces = [arithmetic.operate(operator, _joined(pieces), right)]
-    return _joined(pieces)
+    return values.finite(_joined(pieces))
 
 
 def _joined(pieces: list[Value]) -> Value:

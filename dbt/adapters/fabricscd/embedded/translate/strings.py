@@ -23,7 +23,15 @@ def cut(sql: str, target: SqlType) -> str:
     if target.family == "binary":
         return f"({sql})[:{size}]"
     if target.national:
-        return f"left({sql}, {size})"
+        failure = refuse("cutting nvarchar text that holds characters beyond U+FFFF")
+        return let(
+            lambda x: (
+                f"CASE WHEN strlen({x}) <= {size} THEN {x} "
+                f"WHEN {utf16_length(f'left({x}, {size})')} > {size} THEN {failure} "
+                f"ELSE left({x}, {size}) END"
+            ),
+            sql,
+        )
     return let(
         lambda x: (
             f"CASE WHEN strlen({x}) > {size} THEN decode(encode({x})[:{size}], 'ignore') "
@@ -31,6 +39,11 @@ def cut(sql: str, target: SqlType) -> str:
         ),
         sql,
     )
+
+
+def utf16_length(sql: str) -> str:
+    wide = r"[\x{10000}-\x{10ffff}]"
+    return f"length(regexp_replace({sql}, '{wide}', '..', 'g'))"
 
 
 def padded(sql: str, target: SqlType) -> str:

@@ -19,7 +19,7 @@ from .pivots import plain_query
 from .predicates import condition
 from .rows import values_relation
 from .scope import Environment, Relation, Scope, Source, Translation
-from .values import Value
+from .values import Value, fail, let
 
 
 def named_columns(columns: list[Column], names: list[str] | None, owner: str) -> list[Column]:
@@ -190,7 +190,9 @@ def not_distributable() -> Error:
 def _table_function(name: str, arguments: list[Value]) -> Relation:
     if name == "STRING_SPLIT" and len(arguments) in (2, 3):
         text, separator = map(as_text, arguments[:2])
-        parts = f"string_split({text.sql}, {separator.sql})"
+        failure = fail(214, "Procedure expects parameter 'separator' of one character.")
+        mark = let(lambda x: f"if(length({x}) = 1, {x}, {failure})", separator.sql)
+        parts = f"string_split({text.sql}, {mark})"
         columns = [Column("value", text.type.resized(text.type.size or MAX), 0)]
         if arguments[2:] and arguments[2].constant:
             columns.append(Column("ordinal", BIGINT, 1, False))

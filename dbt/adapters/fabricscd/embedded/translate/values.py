@@ -1,5 +1,6 @@
 """A translated expression, and the small pieces from which DuckDB SQL is assembled."""
 
+import math
 import re
 import zlib
 from collections.abc import Callable
@@ -69,6 +70,8 @@ def number_literal(text: str) -> Value:
     if text.isdigit() and len(text) < 40 and (number := int(text)) < 2**31:
         return Value(str(number), INT, False, number, True)
     if "e" in text.lower():
+        if math.isinf(float(text)):
+            raise Error(168, f"The floating point value '{text}' is out of range.")
         return Value(f"CAST('{float(text)!r}' AS DOUBLE)", FLOAT, False)
     return decimal_literal(Decimal(text))
 
@@ -108,6 +111,19 @@ def stable(sql: str) -> str:
 
 def refuse(construct: str) -> str:
     return fail(ENGINE, unsupported(construct).text)
+
+
+def finite(value: Value) -> Value:
+    """T-SQL has no infinity and no NaN, so a float that would become one is an error."""
+    if value.type.family != "float":
+        return value
+    overflow = fail(8115, f"Arithmetic overflow error converting expression to {value.type}.")
+    invalid = fail(3623, "An invalid floating point operation occurred.")
+    sql = let(
+        lambda x: f"if(isinf({x}), {overflow}, if(isnan({x}), {invalid}, {x}))",
+        value.sql,
+    )
+    return value._replace(sql=sql)
 
 
 def trimmed(sql: str) -> str:

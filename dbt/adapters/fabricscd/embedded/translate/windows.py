@@ -71,6 +71,8 @@ def window(node: exp.Expr, scope: Scope) -> Value:
     frame = _frame(node.args["spec"]) if node.args.get("spec") else ""
     if not order and (frame or (call.this in aggregates.WINDOW_ONLY and not within)):
         raise Error(4112, f"The function '{call.this}' must have an OVER clause with ORDER BY.")
+    if frame and call.this in (*aggregates.RANKINGS, "LAG", "LEAD"):
+        raise Error(10752, f"The function '{call.this}' may not have a window frame.")
     if call.args["distinct"]:
         raise Error(10759, "Use of DISTINCT is not allowed with the OVER clause.")
     clauses = (("PARTITION BY", partition), ("ORDER BY", order))
