@@ -118,3 +118,8 @@ markers_are_honoured_when_switched_off:
     - {config: {hard_deletes: invalidate}}
     - {config: {hard_deletes: ignore}, rows: [[2, a, d1]]}
   expect: [[1, d1, null, "False"], [2, d1, run2, "False"], [2, run2, run4, "True"], [2, run4, null, "False"]]
+
+expression_key_of_a_type_that_fabric_cannot_store:
+  config: {unique_key: "concat(N'k', id)", hard_deletes: new_record, meta: {scd: {on_duplicate_key: versions}}}
+  runs: [[[1, a, d1], [1, b, d2], [2, a, d1]], [[1, b, d2], [1, c, d3]], same]
+  expect: [[1, a, d1, d2], [1, b, d2, d3], [1, c, d3, null], [2, a, d1, run2], [2, a, run2, null]]

@@ -21,6 +21,8 @@
   {% set all_columns = columns + plan.meta.values() | list %}
   {% set kept = all_columns | selectattr('stored') | map(attribute='stored.name') | list %}
   {% do plan.update({
+    'aliases': (columns + plan.key) | map(attribute='alias') | unique(case_sensitive=true) | list,
+    'key_aliases': plan.key | map(attribute='alias') | list,
     'all_columns': all_columns, 'is_packed': all_columns | length > 1022, 'dropped': site.columns | rejectattr('name', 'in', kept) | list,
   }) %}
   {{ return(plan) }}
@@ -76,8 +78,11 @@
 
 {# `described` holds the key's expressions, then that of `updated_at`. #}
 {% macro scd_with_expression_types(plan, described) %}
+  {% set scd = fabricscd | default(dbt) %}
   {% for part in plan.key | selectattr('expression') %}
-    {% do part.update({'type': described[loop.index0].type, 'nullable': described[loop.index0].nullable}) %}
+    {% set found = described[loop.index0] %}
+    {% set type = scd.scd_storable_type(plan.site, found.type) %}
+    {% do part.update({'type': type, 'nullable': found.nullable, 'expression': scd.scd_convert_sql(part.expression, found.type, type)}) %}
   {% endfor %}
   {% if plan.time and not plan.time.column %}
     {% do plan.time.update({'type': described[-1].type}) %}

@@ -2,10 +2,10 @@
 {% macro scd_replay_changes_sql(plan, replay) -%}
   {%- set scd = fabricscd | default(dbt) -%}
   {%- set meta, marks, none_yet = plan.meta, plan.hard_deletes == 'new_record', scd.scd_time_sql(none) -%}
-  {%- set key, amendments = plan.key | map(attribute='alias') | list, [] -%}
+  {%- set key, amendments = plan.key_aliases, [] -%}
 scd__spans as (
     select
-  {%- for column in (plan.columns + plan.key) | unique(true, 'alias') %}
+  {%- for column in (plan.columns + plan.key) | unique(case_sensitive=true, attribute='alias') %}
     {%- set value = 'scd__final_' ~ (plan.overwritten.index(column) + 1) if column in plan.overwritten else column.alias %}
     {%- do amendments.extend([column.same.format(column.alias, value)] if value != column.alias else []) %}
     {%- if marks and column.alias not in key %}

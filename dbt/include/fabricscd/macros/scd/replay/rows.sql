@@ -5,7 +5,7 @@
 {% macro scd_replay_rows_sql(plan) -%}
   {%- set scd = fabricscd | default(dbt) -%}
   {%- set columns -%}
-{{ (plan.columns + plan.key) | map(attribute='alias') | unique(true) | join(', ') }}, scd__updated,
+{{ plan.aliases | join(', ') }}, scd__updated,
     {{ 'scd__flagged' if plan.settings.deleted_when else '0 as scd__flagged' }},
     {{ scd.scd_time_note_sql(plan, 'scd__given', 'scd__updated') }} as scd__note,
     {%- if plan.extract %}
@@ -45,10 +45,20 @@ drop table if exists {{ plan.stage }}_rows;
             -- An end a tick after the start came from that start.
             case when scd__marker = 0 and {{ scd.scd_outlasts_a_tick_sql('scd__from', 'scd__to') }}
                 and coalesce(lead(scd__marker) over (
-                    partition by {{ plan.key | map(attribute='alias') | join(', ') }} order by scd__from
+                    partition by {{ plan.key_aliases | join(', ') }} order by scd__from
                 ), 1) = 1 then scd__to end as scd__left
   {%- endif %}
         from {{ scd.scd_versions_sql(plan, [plan.extract]) }} as versions
     ) as dated
 )
+{%- endmacro %}
+
+
+{# The staged rows as the summary counts them, and one more for each extract, which says what became of it. #}
+{% macro scd_with_extracts_sql(plan) -%}
+(
+    select dbt_change_type, scd__event, {{ plan.meta.valid_from.alias }}, {{ plan.meta.valid_to.alias }} from {{ plan.stage }}
+    union all
+    select 'none', scd__fate, null, null from {{ plan.stage }}_rows group by scd__fate, scd__clock
+) as staged
 {%- endmacro %}

@@ -1,9 +1,9 @@
 {# A CTE list that ends in `scd__changes`, as `scd_changes_sql` does for a single state. #}
 {% macro scd_replay_sql(plan, query_ctes) -%}
   {%- set scd = fabricscd | default(dbt) -%}
-  {%- set key = plan.key | map(attribute='alias') | list -%}
+  {%- set key = plan.key_aliases -%}
   {%- set replay = {
-    'aliases': (plan.columns + plan.key) | map(attribute='alias') | unique(true) | join(', '),
+    'aliases': plan.aliases | join(', '),
     'by_key': 'partition by ' ~ key | join(', '),
     'in_order': 'partition by ' ~ key | join(', ') ~ ' order by scd__seed desc, scd__step',
     'dawn': scd.scd_time_sql('0001-01-01'),
@@ -66,7 +66,7 @@ scd__timeline as (
   {%- endif %}
   {%- if plan.deletes_missing %}
     union all
-    select s.{{ (plan.columns + plan.key) | map(attribute='alias') | unique(true) | join(', s.') }}, null, 0, 0,
+    select s.{{ plan.aliases | join(', s.') }}, null, 0, 0,
         {{ (plan.hard_deletes == 'invalidate') | int }}, e.scd__clock, e.scd__clock, null, s.scd__seed_live, s.scd__seed_bound
     from scd__sightings as s
     join (
@@ -95,13 +95,13 @@ scd__steps as (
 #}
 {% macro scd_unrecorded_steps_sql(plan, replay) -%}
   {%- set scd = fabricscd | default(dbt) -%}
-  {%- set key, scope = plan.key | map(attribute='alias') | join(', '), plan.scope | map(attribute='alias') | join(', ') -%}
+  {%- set key, scope = plan.key_aliases | join(', '), plan.scope | map(attribute='alias') | join(', ') -%}
 select * from (
         select t.*,
             min(case when t.scd__seed = 0 and t.scd__live = 0 and t.scd__seed_live = 0
                 and coalesce(t.scd__updated, t.scd__clock) <= t.scd__seed_bound
                 and coalesce(earlier.scd__was_there, {{ 0 if plan.deletes_missing else 1 }}) = 1 then t.scd__step end
-            ) over (partition by t.{{ plan.key | map(attribute='alias') | join(', t.') }}) as scd__on_record
+            ) over (partition by t.{{ plan.key_aliases | join(', t.') }}) as scd__on_record
         from scd__timeline as t
         left join (
             select {{ key }}, max(case when scd__clock = scd__last_skipped then 1 - scd__flagged else 0 end) as scd__was_there

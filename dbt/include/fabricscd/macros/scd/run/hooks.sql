@@ -38,7 +38,6 @@
 {% macro scd_finish_transaction(run, existed) %}
   {% set scd = fabricscd | default(dbt) %}
   {% set relation = this.incorporate(type='table') %}
-  {% do run.update({'creating': false}) %}
   {% do scd.scd_begin(run) %}
   {% do apply_grants(relation, config.get('grants'), should_revoke=should_revoke(existed, full_refresh_mode=false)) %}
   {% do persist_docs(relation, model) %}

@@ -25,7 +25,7 @@
 {% macro scd_warn_about_columns(plan) %}
   {% set start = plan.name ~ ': `check_cols: all` compares ' %}
   {% set remedy = ' List the columns that matter in `check_cols`, or the others in `check_except` under `meta.scd`.' %}
-  {% set width = (plan.checked + plan.key | selectattr('quoted') | list) | unique(true, 'name') | list | length %}
+  {% set width = (plan.checked + plan.key | selectattr('quoted') | list) | unique(case_sensitive=true, attribute='name') | list | length %}
   {% if width > 30 %}
     {% do exceptions.warn(start ~ width ~ ' columns, and a change in any one adds a version.' ~ remedy) %}
   {% endif %}

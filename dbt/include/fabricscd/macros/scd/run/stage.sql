@@ -26,7 +26,7 @@
   {% set scd = fabricscd | default(dbt) %}
   {% set facts = rows[0] %}
   {% set summary = {
-    'state': facts['state'], 'open': facts['open_rows'] | int, 'moved': facts['moved'] | int,
+    'state': facts['state'], 'open': facts['open_rows'] | int, 'moved': facts['open_rows'] | int - facts['settled'] | int,
     'last_end': scd.scd_time_text(facts['last_end']) or '', 'writes': 0,
     'latest': scd.scd_time_text((rows | map(attribute='latest') | select | list + [facts['last_start'] or '']) | max) or '',
   } %}

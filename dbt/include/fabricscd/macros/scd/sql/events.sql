@@ -5,7 +5,8 @@
 {% macro scd_events_sql(plan) -%}
   {%- set scd = fabricscd | default(dbt) -%}
   {%- set needs_values = plan.hard_deletes == 'new_record' or plan.key | selectattr('expression') | list -%}
-  {%- set aliases, key = (plan.columns + plan.key) | map(attribute='alias') | unique(true) | list, plan.key | map(attribute='alias') | list -%}
+  {%- set aliases, key = plan.aliases, plan.key_aliases -%}
+scd__stored as {{ scd.scd_versions_sql(plan, plan.columns if needs_values else []) }},
 scd__ranked as (
     select
   {%- for alias in aliases %}
@@ -27,7 +28,7 @@ scd__ranked as (
                 c.scd__open_from desc, c.scd__open_marker, c.scd__open_updated desc, c.scd__event
         ) as scd__rank
     from scd__candidates as c
-    left join {{ scd.scd_versions_sql(plan, plan.columns if needs_values else []) }} as h
+    left join scd__stored as h
         on {{ scd.scd_all_match_sql(plan.key, 'c', 'h', not plan.deletes_missing) }}
         and (h.scd__to is null or c.scd__open_from is null)
 ),
@@ -49,6 +50,7 @@ scd__events as (
 {% macro scd_event_rows_sql(plan) -%}
   {%- set scd = fabricscd | default(dbt) -%}
   {%- set meta, amends = plan.meta, "scd__event in ('overwritten', 'refreshed')" -%}
+scd__kinds as (select 'update' as scd__row union all select 'insert' union all select 'none'),
 scd__changes as (
     select
         case when scd__row = 'update' and scd__event = 'deleted' then 'delete' else scd__row end as dbt_change_type,
@@ -72,7 +74,7 @@ scd__changes as (
         case when scd__row = 'insert' and scd__event = 'deleted' then 'True' else 'False' end as {{ meta.is_deleted.alias }}
   {%- endif %}
     from scd__events
-    cross join (select 'update' as scd__row union all select 'insert' union all select 'none') as kinds
+    cross join scd__kinds
     where scd__row = 'update' and scd__event is not null and scd__open_from is not null
         or scd__row = 'insert' and scd__event in ('new', 'changed', 'returned'{{ ", 'deleted'" if plan.hard_deletes == 'new_record' }})
         or scd__row = 'none' and scd__note is not null

@@ -10,7 +10,7 @@
   {%- set versions -%}
 (
         select
-    {%- for column in (plan.columns if expressions or zone else (plan.key + columns) | unique(true, 'alias')) %}
+    {%- for column in (plan.columns if expressions or zone else (plan.key + columns) | unique(case_sensitive=true, attribute='alias')) %}
             {{ column.prior }}{{ ' as ' ~ column.alias if column.prior != column.alias }},
     {%- endfor %}
     {%- for column in (meta.values() | selectattr('stored') | list + plan.dropped) if only_open and plan.strategy == 'custom' %}
@@ -69,7 +69,13 @@ case when {{ alias }}.scd__to is null then 0 else 1 end, {{ alias }}.scd__to des
 {% endmacro %}
 
 
-{# Aggregates over the table whose text changes with every run that adds, ends or moves a version. #}
+{#
+  Aggregates over the table whose text changes whenever a version is added or ended, the sentinel
+  moves, or a repair moves a start.
+#}
 {% macro scd_state_sql(stored) -%}
-concat(count_big(*), ' ', count_big({{ stored.end }}), ' ', count_big({{ stored.closed_end }}), ' ', max({{ stored.start }}), ' ', max({{ stored.end }}))
+concat(
+        count_big(*), ' ', count_big({{ stored.end }}), ' ', count_big({{ stored.closed_end }}), ' ', max({{ stored.start }}), ' ',
+        max({{ stored.end }}), ' ', count_big(case when {{ stored.start }} = {{ stored.updated }} then 1 end)
+    )
 {%- endmacro %}

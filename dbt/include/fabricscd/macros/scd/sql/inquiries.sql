@@ -30,7 +30,7 @@ select count_big(*) as live
 from (
     select 1 as one
     from {{ (fabricscd | default(dbt)).scd_versions_sql(plan, [], true) }} as versions
-    group by {{ plan.key | map(attribute='alias') | join(', ') }}
+    group by {{ plan.key_aliases | join(', ') }}
     having max(case when scd__marker = 0 then scd__from end) = max(scd__from)
 ) as live_keys
 {%- endmacro %}

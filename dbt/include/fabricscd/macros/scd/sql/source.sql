@@ -59,18 +59,22 @@ scd__keyed as (
 
 
 {# What is wrong with a row's time, or NULL. `given` is the raw value and `updated` the normalized one. #}
-{% macro scd_time_note_sql(plan, given, updated) -%}
+{% macro scd_time_note_sql(plan, given, updated) %}
+  {{ return('case' ~ (fabricscd | default(dbt)).scd_time_faults_sql(plan, given, updated) ~ ' end' if plan.time else 'cast(null as varchar(10))') }}
+{% endmacro %}
+
+
+{# The same as branches of a CASE. A key that the source lacks has neither value. #}
+{% macro scd_time_faults_sql(plan, given, updated) -%}
   {%- set scd = fabricscd | default(dbt) -%}
-  {%- if plan.time -%}
-case when {{ given }} is null then 'undated'
+  {%- if plan.time %}
+            when {{ given }} is null and {{ updated }} is not null then 'undated'
     {%- if plan.time.type.family == 'text' %}
             when {{ updated }} = {{ scd.scd_time_sql('1900-01-01') }} and ltrim({{ given }}) not like '1900%' then 'unreadable'
     {%- endif %}
     {%- if plan.site.sentinel %}
             when {{ updated }} >= {{ scd.scd_time_sql(plan.site.sentinel) }} then 'late'
-    {%- endif %} end
-  {%- else -%}
-cast(null as varchar(10))
+    {%- endif %}
   {%- endif -%}
 {%- endmacro %}
 

@@ -24,20 +24,17 @@ from {{ plan.table }};
 drop table if exists {{ plan.stage }};
 {{ scd.scd_create_table_sql(site, plan.stage, changes_ctes, scd.scd_packed_sql(plan) if plan.is_packed else '*', 'scd__changes') }}
 select
-    @scd__state as state, @scd__open as open_rows, @scd__open - @scd__settled as moved,
+    @scd__state as state, @scd__open as open_rows, @scd__settled as settled,
     cast(@scd__last_start as varchar(40)) as last_start, cast(@scd__last_end as varchar(40)) as last_end,
-    dbt_change_type, scd__event, total, cast(latest as varchar(40)) as latest
-from (select 1 as one) as anchor
-left join (
-    select dbt_change_type, scd__event, count_big(*) as total,
-        max(case when scd__event = 'deleted' and dbt_change_type = 'delete' then {{ meta.valid_to.alias }} else {{ meta.valid_from.alias }} end) as latest
-    from {{ staged }}
-    group by dbt_change_type, scd__event
-  {%- if plan.extract %}
-    union all
-    select 'none', scd__fate, count_big(distinct coalesce(scd__clock, {{ plan.clock }})), null from {{ plan.stage }}_rows group by scd__fate
+    dbt_change_type, scd__event, count_big(*) as total,
+  {%- if site.sentinel %}
+    cast(max(case dbt_change_type when 'delete' then {{ meta.valid_to.alias }} else {{ meta.valid_from.alias }} end) as varchar(40)) as latest
+  {%- else %}
+    '' as latest
   {%- endif %}
-) as totals on 1 = 1;
+from (select 1 as one) as anchor
+left join {{ scd.scd_with_extracts_sql(plan) if plan.extract else staged }} on 1 = 1
+group by dbt_change_type, scd__event;
   {%- if plan.replays %}
 drop table {{ plan.stage }}_rows;
   {%- endif %}

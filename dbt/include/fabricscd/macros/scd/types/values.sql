@@ -46,17 +46,17 @@
 
 
 {#
-  True if two key parts are equal or both NULL, as equalities that a hash join can use.
-  The second one keeps NULL apart from the filler that the first puts in its place.
+  True if two key parts are equal or both NULL. The first test gives a hash join an equality to use,
+  and the second keeps NULL apart from the filler.
 #}
 {% macro scd_matches_sql(left, right, type) %}
-  {% set filler = 'cast(' ~ {
-    'text': "''", 'binary': '0x00', 'moment': "'2000-01-01'", 'time': "'00:00:00'",
-    'uuid': "'00000000-0000-0000-0000-000000000000'",
-  }.get(type.family, '0') ~ ' as ' ~ type.sql ~ ')' %}
+  {% set filler = {
+    'text': "''", 'binary': '0x00', 'moment': "'2000-01-01'", 'time': "'00:00:00'", 'uuid': "'00000000-0000-0000-0000-000000000000'",
+  }.get(type.family, '0') %}
+  {% set filler = filler if type.name in ('int', 'bigint', 'varchar') else 'cast(' ~ filler ~ ' as ' ~ type.sql ~ ')' %}
   {{ return(
     'coalesce(' ~ left ~ ', ' ~ filler ~ ') = coalesce(' ~ right ~ ', ' ~ filler ~ ')\n        and '
-    ~ 'case when ' ~ left ~ ' is null then 1 else 0 end = case when ' ~ right ~ ' is null then 1 else 0 end'
+    ~ '(' ~ left ~ ' = ' ~ right ~ ' or ' ~ left ~ ' is null and ' ~ right ~ ' is null)'
   ) }}
 {% endmacro %}
 
