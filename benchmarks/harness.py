@@ -18,6 +18,8 @@ from typing import Any, NamedTuple
 from tests.targets import dbt_fabric_output, profile_output
 
 OUR_DBT = Path(sys.executable).with_name("dbt")
+WARM_UP = "a_warm_up"
+"""A node of this name runs first, and is left out of the nodes' figures."""
 DROP_SCHEMA = """{% macro drop_target_schema() %}
 {% do adapter.drop_schema(api.Relation.create(target.database, target.schema)) %}
 {% endmacro %}"""
@@ -113,13 +115,18 @@ class Runner(NamedTuple):
         results = json.loads((folder / "target/run_results.json").read_text("utf-8"))
         events = [json.loads(line) for line in log.read_bytes().splitlines()]
         (resources,) = _named(events, "ResourceReport")
+        seconds_by_node = {
+            node["unique_id"]: node["execution_time"]
+            for node in results["results"]
+            if not node["unique_id"].endswith(WARM_UP)
+        }
         return Measure(
             command_seconds=seconds,
             run_seconds=results["elapsed_time"],
             round_trips=self._round_trips() - trips_before,
-            node_seconds=sum(node["execution_time"] for node in results["results"]),
+            node_seconds=sum(seconds_by_node.values()),
             node_batches=sum(
-                bool(query.get("node_info", {}).get("unique_id"))
+                query.get("node_info", {}).get("unique_id") in seconds_by_node
                 for query in _named(events, "SQLQuery")
             ),
             megabytes=int(resources["process_mem_max_rss"]) // 1024,

@@ -18,7 +18,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from benchmarks import workload
-from benchmarks.harness import OUR_DBT, Measure, Runner, add_peer_options, server_runners
+from benchmarks.harness import OUR_DBT, WARM_UP, Measure, Runner, add_peer_options, server_runners
 from benchmarks.warehouses import Warehouse, warehouse_of
 from benchmarks.workload import SCENARIOS, Scenario
 from tests.targets import profile_output
@@ -74,7 +74,7 @@ def set_up(
     for runner, warehouse in pairs:
         name = runner.output["type"]
         contender = Contender(runner, warehouse, folder / name, f"{sources}_{name}")
-        create_schema(warehouse, contender.schema, scenario.names, undo)
+        create_schema(warehouse, contender.schema, [*scenario.names, WARM_UP], undo)
         files = workload.project_files(scenario, sources, warehouse.time_type)
         runner.write(files, contender.folder, contender.schema)
         contenders.append(contender)
@@ -85,7 +85,7 @@ def play(
     scenario: Scenario, contender: Contender, sources: str, settle: float
 ) -> Iterator[tuple[str, Measure]]:
     runner, warehouse, folder, schema = contender
-    warehouse.execute(*drops(schema, scenario.names))
+    warehouse.execute(*drops(schema, [*scenario.names, WARM_UP]))
     for run, day in RUNS.items():
         time.sleep(settle)
         yield run, runner.measure(folder, "snapshot", DAY=str(day), CLOCK=workload.CLOCKS[day])
@@ -172,6 +172,7 @@ def parse_options() -> argparse.Namespace:
     parser.add_argument("--rows", type=int, help="a multiple of 1000, in place of the scenario's")
     parser.add_argument("--repeats", type=int, default=1, help="the fastest of them counts")
     parser.add_argument("--settle", type=float, default=0, help="seconds to wait before each run")
+    parser.add_argument("--warm", action="store_true", help="run a small snapshot first, untimed")
     parser.add_argument("--keep", action="store_true", help="wait before cleaning up")
     options = parser.parse_args()
     if options.rows is not None and (options.rows <= 0 or options.rows % 1000):
@@ -189,7 +190,8 @@ def main() -> None:
     for scenario in SCENARIOS:
         if {"all", scenario.name} & set(options.scenarios):
             try:
-                benchmark(scenario._replace(rows=options.rows or scenario.rows), options)
+                rows = options.rows or scenario.rows
+                benchmark(scenario._replace(rows=rows, warm=options.warm), options)
             except subprocess.CalledProcessError as error:
                 sys.exit(f"{scenario.name}: dbt failed.\n{error.stdout}{error.stderr}")
 

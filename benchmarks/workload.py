@@ -5,6 +5,8 @@ import json
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from benchmarks.harness import WARM_UP
+
 KEYS = {
     "pair": {"tenant": "cast(n % 50 as int)", "id": "cast(n as int)"},
     "integer": {"id": "cast(n as int)"},
@@ -30,6 +32,8 @@ class Scenario(NamedTuple):
     closed_versions: int = 0
     """How many older versions of each key the history holds."""
     snapshots: int = 1
+    warm: bool = False
+    """Whether a snapshot of a few rows runs first."""
 
     @property
     def names(self) -> list[str]:
@@ -97,12 +101,15 @@ def project_files(scenario: Scenario, sources: str, time_type: str) -> dict[str,
         ),
     }
     arguments = ", ".join(f"{name}={json.dumps(value)}" for name, value in config.items())
+    filters = dict.fromkeys(scenario.names, "")
+    if scenario.warm:
+        filters[WARM_UP] = " where c0 = 'value 0 of 7'"
     files = {
         f"snapshots/{name}.sql": (
             f"{{% snapshot {name} %}}\n{{{{ config({arguments}) }}}}\n"
-            f"select * from {sources}.day_{{{{ env_var('DAY') }}}}\n{{% endsnapshot %}}\n"
+            f"select * from {sources}.day_{{{{ env_var('DAY') }}}}{rest}\n{{% endsnapshot %}}\n"
         )
-        for name in scenario.names
+        for name, rest in filters.items()
     }
     files["macros/clock.sql"] = (
         "{% macro snapshot_get_time() %}"
