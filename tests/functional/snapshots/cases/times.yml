@@ -151,3 +151,8 @@ full_refresh_keeps_history:
   config: {full_refresh: true}
   runs: [[[1, a, d1]], [[1, b, d2]]]
   expect: [[1, a, d1, d2], [1, b, d2, null]]
+
+last_instant_as_sentinel_is_removed_in_a_replay:
+  config: {dbt_valid_to_current: "'9999-12-31 23:59:59.999999'", meta: {scd: {on_duplicate_key: versions}}}
+  runs: [[[1, a, d1]], {config: {dbt_valid_to_current: null}, rows: [[1, b, d2], [1, c, d3]]}]
+  expect: [[1, a, d1, d2], [1, b, d2, d3], [1, c, d3, null]]

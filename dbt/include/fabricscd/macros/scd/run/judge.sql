@@ -76,9 +76,9 @@
 
 
 {# A former sentinel that open versions still carry, or none. One that may be a real end is refused. #}
-{% macro scd_find_former_sentinel(plan, summary) %}
+{% macro scd_find_former_sentinel(plan, has_open_rows) %}
   {% set scd = fabricscd | default(dbt) %}
-  {% for row in scd.scd_fetch(scd.scd_former_sentinel_sql(plan, summary.open > 0)) %}
+  {% for row in scd.scd_fetch(scd.scd_former_sentinel_sql(plan, has_open_rows)) %}
     {% set former = scd.scd_time_text(row['former']) %}
     {% if former <= plan.site.horizon or row['lasts'] != row['sharing'] %}
       {% do scd.scd_refuse_staged(plan,

@@ -1,15 +1,20 @@
 {# Fills the staging table and returns its summary, unless that calls for a refusal. #}
 {% macro scd_stage(plan) %}
   {% set scd = fabricscd | default(dbt) %}
+  {% set may_have_former = plan.site.exists and plan.former != 'none' %}
   {% for _ in range(5) %}
-    {% set sql = scd.scd_stage_sql(plan, scd.scd_chosen_changes_sql(plan)) %}
-    {% do write(sql) %}
-    {% set summary = scd.scd_read_summary(scd.scd_fetch(sql)) %}
-    {% set former = summary.last_end > plan.site.soon and plan.former != 'none' and scd.scd_find_former_sentinel(plan, summary) %}
+    {# A replay cannot wait for its summary, since it would count ticks on from the last time of all. #}
+    {% set former = may_have_former and plan.replays and scd.scd_find_former_sentinel(plan, true) %}
     {% if not former %}
-      {% do scd.scd_judge(plan, summary) %}
-      {% do scd.scd_warn_about_rows(plan, summary) if summary.undated or summary.older %}
-      {{ return(summary) }}
+      {% set sql = scd.scd_stage_sql(plan, scd.scd_chosen_changes_sql(plan)) %}
+      {% do write(sql) %}
+      {% set summary = scd.scd_read_summary(scd.scd_fetch(sql)) %}
+      {% set former = may_have_former and summary.last_end > plan.site.soon and scd.scd_find_former_sentinel(plan, summary.open > 0) %}
+      {% if not former %}
+        {% do scd.scd_judge(plan, summary) %}
+        {% do scd.scd_warn_about_rows(plan, summary) if summary.undated or summary.older %}
+        {{ return(summary) }}
+      {% endif %}
     {% endif %}
     {# Versions that were taken for closed are open, so the comparison starts again. #}
     {% do plan.site.formers.append(former) %}

@@ -45,7 +45,7 @@
 {# Only text that starts with the year is read, since 01/02/2026 depends on the session's language. #}
 {% macro scd_parse_time_sql(value, strict) %}
   {% set text, digit = 'ltrim(rtrim(' ~ value ~ '))', '[0-9]' %}
-  {% set six_digits = 'case when substring(' ~ text ~ ", 20, 8) like '." ~ digit * 7 ~ "' then stuff(" ~ text
+  {% set six_digits = "case when patindex('." ~ digit * 7 ~ "', substring(" ~ text ~ ', 20, 8)) = 1 then stuff(' ~ text
     ~ ", 27, patindex('%[^0-9]%', substring(" ~ text ~ ", 27, 40) + 'Z') - 1, '') else " ~ text ~ ' end' %}
   {% if strict %}
     {{ return('cast(' ~ six_digits ~ ' as datetimeoffset)') }}
