@@ -13,7 +13,7 @@ import subprocess
 import tempfile
 import uuid
 from collections.abc import Iterator, Sequence
-from contextlib import ExitStack
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
@@ -23,9 +23,9 @@ from benchmarks.workload import numbers
 
 class Case(NamedTuple):
     name: str
-    files: dict[str, str]
     command: str
-    """What is timed, after a first `dbt build`."""
+    """What is timed, after a first `dbt build`. It selects `files`."""
+    files: dict[str, str]
 
 
 def seed(rows: int) -> str:
@@ -36,49 +36,46 @@ def seed(rows: int) -> str:
     return "id,name,amount,day,active\n" + "".join(lines)
 
 
-def models(count: int, config: str, rows: int = 100) -> dict[str, str]:
+def models(name: str, count: int, config: str, rows: int = 100) -> dict[str, str]:
     query = f"select n as id, cast('some text' as varchar(40)) as name from ({numbers(rows)}) as s"
-    return {
-        f"models/m{index}.sql": f"{{{{ config({config}) }}}}\n{query}" for index in range(count)
-    }
+    text = f"{{{{ config({config}) }}}}\n{query}"
+    return {f"models/{name}/{name}{index}.sql": text for index in range(count)}
 
 
 def cases() -> Iterator[Case]:
     table = "materialized='table'"
     increment = "materialized='incremental', incremental_strategy='delete+insert', unique_key='id'"
+    tables = models("tables", 20, table)
     tested = [
-        {"name": f"m{index}", "columns": [{"name": "id", "data_tests": ["unique", "not_null"]}]}
-        for index in range(10)
+        {"name": f"tables{n}", "columns": [{"name": "id", "data_tests": ["unique", "not_null"]}]}
+        for n in range(10)
     ]
-    tests = {**models(10, table), "models/tests.yml": json.dumps({"models": tested})}
-    yield Case("20 views", models(20, "materialized='view'"), "run")
-    yield Case("20 tables of 100 rows", models(20, table), "run")
-    yield Case("20 increments of 100 rows", models(20, increment), "run")
-    yield Case("20 data tests", tests, "test")
-    yield Case("docs for 20 tables", models(20, table), "docs generate")
-    yield Case("20 seeds of 100 rows", {f"seeds/s{n}.csv": seed(100) for n in range(20)}, "seed")
-    yield Case("table of 1,000,000 rows", models(1, table, 1_000_000), "run")
-    yield Case("increment of 1,000,000 rows", models(1, increment, 1_000_000), "run")
-    yield Case("seed of 100,000 rows", {"seeds/s.csv": seed(100_000)}, "seed")
+    tests = {**tables, "models/tests.yml": json.dumps({"models": tested})}
+    seeds = {f"seeds/small/small{n}.csv": seed(100) for n in range(20)}
+    yield Case("seed of 100,000 rows", "seed -s large", {"seeds/large.csv": seed(100_000)})
+    yield Case("20 seeds of 100 rows", "seed -s small", seeds)
+    yield Case("20 views", "run -s views", models("views", 20, "materialized='view'"))
+    yield Case("20 tables of 100 rows", "run -s tables", tables)
+    yield Case("20 increments of 100 rows", "run -s incs", models("incs", 20, increment))
+    yield Case("20 data tests", "test", tests)
+    yield Case("docs for 20 tables", "docs generate -s tables", tables)
+    yield Case("table of 1,000,000 rows", "run -s big", models("big", 1, table, 10**6))
+    yield Case("increment of 1,000,000 rows", "run -s bulk", models("bulk", 1, increment, 10**6))
 
 
-def measure(case: Case, runners: Sequence[Runner], repeats: int) -> list[Sequence[Measure]]:
-    """Each runner's measures. The first runner is this adapter, which also drops the schemas."""
-    with tempfile.TemporaryDirectory() as root, ExitStack() as clean_up:
-        projects = []
-        for runner in runners:
-            schema = f"bench_{uuid.uuid4().hex[:8]}"
-            folder, empty = Path(root, schema), Path(root, f"drop_{schema}")
-            runners[0].write({}, empty, schema)
-            clean_up.callback(runners[0].dbt, empty, "run-operation drop_target_schema")
-            runner.write(case.files, folder, schema)
-            runner.dbt(folder, "build")
-            projects.append((runner, folder))
-        turns = [
-            [runner.measure(folder, case.command) for runner, folder in projects]
-            for _ in range(repeats)
-        ]
-    return list(zip(*turns, strict=True))
+@contextmanager
+def built(files: dict[str, str], runner: Runner, cleaner: Runner) -> Iterator[Path]:
+    """A project that `runner` has built in a schema of its own, which `cleaner` drops."""
+    schema = f"bench_{uuid.uuid4().hex[:8]}"
+    with tempfile.TemporaryDirectory() as root:
+        folder, empty = Path(root, "project"), Path(root, "empty")
+        runner.write(files, folder, schema)
+        cleaner.write({}, empty, schema)
+        try:
+            runner.dbt(folder, "build --exclude resource_type:test")
+            yield folder
+        finally:
+            cleaner.dbt(empty, "run-operation drop_target_schema")
 
 
 def row(name: str, sides: list[Sequence[Measure]]) -> str:
@@ -101,14 +98,21 @@ def main() -> None:
     options = parser.parse_args()
 
     runners = server_runners(options)
+    chosen = [case for case in cases() if options.only in case.name]
+    files = {name: text for case in chosen for name, text in case.files.items()}
     print("| Case | Whole command, s | After parsing, s | Round trips |\n|---|---|---|---|")
-    for case in cases():
-        if options.only in case.name:
-            try:
-                print(row(case.name, measure(case, runners, options.repeats)), flush=True)
-            except subprocess.CalledProcessError as error:
-                raise SystemExit(f"{case.name}: dbt failed.\n{error.stdout[-2000:]}") from None
+    with ExitStack() as stack:
+        projects = [(each, stack.enter_context(built(files, each, runners[0]))) for each in runners]
+        for case in chosen:
+            turns = [
+                [runner.measure(folder, case.command) for runner, folder in projects]
+                for _ in range(options.repeats)
+            ]
+            print(row(case.name, list(zip(*turns, strict=True))), flush=True)
 
 
 if __name__ == "__main__":
-    main()
+    try:
+        main()
+    except subprocess.CalledProcessError as error:
+        raise SystemExit(f"dbt failed:\n{error.stdout[-2000:]}") from None

@@ -29,7 +29,7 @@ set identity_insert {{ local }} on;
 {{ fabricscd_select_from(sql, 'dbt_model', 'insert into ' ~ table ~ ' (' ~ names ~ ')\nselect ' ~ names ~ ' from dbt_model') }};
   {%- if explicit %}
 set identity_insert {{ local }} off;
-dbcc checkident ({{ scd_literal(local) }}, reseed);
+dbcc checkident ({{ scd_literal(local).lstrip("N") }}, reseed);
   {%- endif -%}
 {%- endmacro %}
 
