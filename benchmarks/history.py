@@ -8,7 +8,6 @@ A reading macro is timed as a table model, so the figure includes storing its re
 
 import argparse
 import json
-import math
 import tempfile
 import time
 import uuid
@@ -16,8 +15,8 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from benchmarks.harness import OUR_DBT, Runner
-from benchmarks.models import numbers
 from benchmarks.warehouses import Warehouse, warehouse_of
+from benchmarks.workload import numbers
 from tests.targets import profile_output
 
 SNAPSHOT = """{{% snapshot {name} %}}
@@ -47,20 +46,21 @@ def project() -> dict[str, str]:
 
 
 def versions(rows: int, hour: int = 0, stuck: str = "1 = 0") -> str:
-    start = f"dateadd(day, id % 4, cast('2026-01-01 {hour:02}:00:00' as datetime2(6)))"
+    start = f"dateadd(day, n % 4, cast('2026-01-01 {hour:02}:00:00' as datetime2(6)))"
     return f"""
-        select id / 4 as id, name, id % 977 as amount, {start} as changed,
-            convert(varchar(32), hashbytes('MD5', cast(id as varchar(10))), 2) as dbt_scd_id,
+        select n / 4 as id, cast('some text' as varchar(40)) as name, n % 977 as amount,
+            {start} as changed,
+            convert(varchar(32), hashbytes('MD5', cast(n as varchar(10))), 2) as dbt_scd_id,
             {start} as dbt_updated_at, {start} as dbt_valid_from,
-            case when id % 4 < 3 and not ({stuck}) then dateadd(day, 1, {start}) end as dbt_valid_to
-        from ({numbers(math.ceil(math.log10(rows)))}) as n where id < {rows}"""
+            case when n % 4 < 3 and not ({stuck}) then dateadd(day, 1, {start}) end as dbt_valid_to
+        from ({numbers(rows)}) as numbered"""
 
 
 def load(warehouse: Warehouse, schema: str, rows: int) -> None:
     queries = {
         "history": versions(rows),
         "other": versions(rows, hour=12),
-        "damaged": versions(rows, stuck="id % 400 = 0"),
+        "damaged": versions(rows, stuck="n % 400 = 0"),
         "feed": f"select id, name, amount, changed from {schema}.history "
         "where dbt_valid_to is null",
     }

@@ -212,7 +212,8 @@ class TestInOtherCommands(Histories):
     def models(self):
         wanted = ("current", "at_boundary", "changes", "joined")
         models = models_of("dressed")
-        return {f"dressed_{key}.sql": models[f"dressed_{key}.sql"] for key in wanted}
+        table = "{{ config(materialized='table') }}"
+        return {f"dressed_{key}.sql": table + models[f"dressed_{key}.sql"] for key in wanted}
 
     def test_compile_needs_no_table(self, bench):
         compiled = bench.succeed("compile").results["dressed_current"].node.compiled_code

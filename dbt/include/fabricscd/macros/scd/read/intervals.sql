@@ -14,8 +14,11 @@
 {% endmacro %}
 
 
-{# A user's time in UTC. Compared as it is, text would lose its offset. #}
-{% macro scd_history_moment_sql(time) %}
+{#
+  A user's time. Compared as it is, text would lose its offset. A constant takes the type of the history's
+  columns, so that the warehouse can skip data. A time `per_row` would only pay for that.
+#}
+{% macro scd_history_moment_sql(time, per_row=false) %}
   {% set scd = fabricscd | default(dbt) %}
   {% set text = time | string | trim %}
   {% if time is none or not text %}
@@ -23,7 +26,8 @@
   {% elif modules.re.fullmatch('\\d{4}-\\d\\d-\\d\\d([T ]\\d\\d:\\d\\d:\\d\\d(\\.\\d{1,6})?)?', text) %}
     {{ return(scd.scd_time_sql(text)) }}
   {% endif %}
-  {{ return('cast(switchoffset(cast(' ~ scd.scd_given_time_sql(text) ~ " as datetimeoffset), '+00:00') as datetime2)") }}
+  {% set instant = 'cast(' ~ scd.scd_given_time_sql(text) ~ ' as datetimeoffset)' %}
+  {{ return(instant if per_row else 'cast(switchoffset(' ~ instant ~ ", '+00:00') as datetime2)") }}
 {% endmacro %}
 
 
@@ -49,7 +53,7 @@
 
 {% macro scd_history_valid_sql(history, time, prefix='') -%}
   {%- set scd = fabricscd | default(dbt) -%}
-  {%- set time, end = scd.scd_history_moment_sql(time), scd.scd_history_time_sql(history, 'valid_to', prefix) -%}
+  {%- set end = scd.scd_history_time_sql(history, 'valid_to', prefix) -%}
 ({{ scd.scd_history_time_sql(history, 'valid_from', prefix) }} <= {{ time }}
     and ({{ scd.scd_open_sql(history.site, end) }} or {{ time }} < {{ end }})
     {{- '\n    and ' ~ scd.scd_history_deleted_sql(history, prefix) ~ ' = 0' if 'is_deleted' in history.meta }})

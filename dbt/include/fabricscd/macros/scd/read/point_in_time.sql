@@ -16,7 +16,7 @@ where {{ scd.scd_history_open_sql(history) }}
     {%- set scd = fabricscd | default(dbt) -%}
     {%- set history = scd.scd_history(snapshot) -%}
 (select * from {{ history.rows }}
-where {{ scd.scd_history_valid_sql(history, time) }})
+where {{ scd.scd_history_valid_sql(history, scd.scd_history_moment_sql(time)) }})
   {%- endif -%}
 {%- endmacro %}
 
@@ -25,6 +25,6 @@ where {{ scd.scd_history_valid_sql(history, time) }})
 {% macro scd_valid_at(snapshot, alias, time) -%}
   {%- if execute -%}
     {%- set scd = fabricscd | default(dbt) -%}
-    {{- scd.scd_history_valid_sql(scd.scd_history(snapshot), time, alias ~ '.') -}}
+    {{- scd.scd_history_valid_sql(scd.scd_history(snapshot), scd.scd_history_moment_sql(time, true), alias ~ '.') -}}
   {%- endif -%}
 {%- endmacro %}
