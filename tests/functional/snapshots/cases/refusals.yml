@@ -70,6 +70,7 @@ table_lacks_a_meta_column:
   expect: [[1, a, d1, null]]
 
 view_in_the_way:
+  needs: Babelfish's OBJECT_ID takes a view for a table, so it is refused for its columns
   runs:
     - {before: ["create view {snapshot} as select 1 as a"], fails: [is a view]}
     - {before: ["drop view {snapshot}"], rows: [[1, a, d1]]}

@@ -76,7 +76,8 @@ if @result < 0 {{ scd.scd_throw_overtaken_sql() }}
 with {{ ctes }}
 select top 0 {{ columns }} into {{ table }} from {{ rest }};
 select {{ scd.scd_catalog_columns_sql() }}
-from sys.columns as c where c.object_id = object_id({{ scd.scd_literal(table) }}) order by c.column_id;
+from sys.columns as c left join sys.types as t on t.user_type_id = c.system_type_id
+where c.object_id = object_id({{ scd.scd_literal(table) }}) order by c.column_id;
 drop table {{ table }};
 commit transaction;
   {%- else -%}

@@ -21,6 +21,7 @@ select
     {{ scd.scd_catalog_columns_sql() }}
 from (select 1 as one) as anchor
 left join sys.columns as c on c.object_id = object_id({{ table }})
+left join sys.types as t on t.user_type_id = c.system_type_id
 order by c.column_id;
 {{ scd.scd_use_sql(target.database) if spec.database != target.database }}
 {%- endmacro %}
@@ -32,9 +33,9 @@ use {{ (fabricscd | default(dbt)).scd_quote(database) }};
 {%- endmacro %}
 
 
-{# `sys.columns as c`, named as in `sp_describe_first_result_set`. #}
+{# `sys.columns as c` and `sys.types as t`, named as in `sp_describe_first_result_set`. #}
 {% macro scd_catalog_columns_sql() -%}
-cast(c.name as nvarchar(128)) as name, cast(type_name(c.system_type_id) as nvarchar(128)) as system_type_name,
+cast(c.name as nvarchar(128)) as name, cast(t.name as nvarchar(128)) as system_type_name,
     c.max_length, c.precision, c.scale, cast(c.collation_name as nvarchar(128)) as collation_name,
     c.is_nullable, c.is_identity as is_identity_column
 {%- endmacro %}

@@ -70,7 +70,7 @@ scd__keyed as (
   {%- if plan.time %}
             when {{ given }} is null and {{ updated }} is not null then 'undated'
     {%- if plan.time.type.family == 'text' %}
-            when {{ updated }} = {{ scd.scd_time_sql('1900-01-01') }} and ltrim({{ given }}) not like '1900%' then 'unreadable'
+            when {{ updated }} = {{ scd.scd_time_sql('1900-01-01') }} and left(ltrim({{ given }}), 4) <> '1900' then 'unreadable'
     {%- endif %}
     {%- if plan.site.sentinel %}
             when {{ updated }} >= {{ scd.scd_time_sql(plan.site.sentinel) }} then 'late'
