@@ -192,3 +192,17 @@ class TestRoundTrips:
         assert {name: sum(name in sql for sql in sent) for name in budget} == budget
         # What remains describes the server, and lists its schemas and relations.
         assert len(sent) <= sum(budget.values()) + 4
+
+
+@pytest.mark.embedded_only("only Fabric is checked, and the test creates a role")
+class TestProtection:
+    def test_a_denial_is_not_lost(self, project):
+        build(project, "secret", "select 1 as id", materialized="table")
+        project.run_sql("create role outsiders; deny select on {schema}.secret to outsiders")
+        result = build(project, "secret", "select 2 as id", passes=False, materialized="table")
+        assert "would drop a DENY" in result.message
+        assert rows(project, "secret") == [(1,)]
+
+        hook = "deny select on {{ this }} to outsiders"
+        build(project, "secret", "select 2 as id", materialized="table", post_hook=hook)
+        assert rows(project, "secret") == [(2,)]

@@ -60,9 +60,24 @@ dbcc checkident ({{ scd_literal(local).lstrip("N") }}, reseed);
 {{ fabricscd_restore_foreign_key_sql(key, relation) }}
     {%- endfor %}
   {%- endset %}
-  {% do fabricscd_publish(relation, swap, prepare=create, discard=fabricscd_drop_sql(staging)) %}
+  {% set guard = fabricscd_protection_guard_sql(existing) if existing and existing.is_table and adapter.is_fabric() else '' %}
+  {% do fabricscd_publish(relation, swap, prepare=guard ~ create, discard=fabricscd_drop_sql(staging)) %}
   {% do fabricscd_cache_replaced(relation, existing) %}
 {% endmacro %}
+
+
+{# A new table has none of the old one's masks and denials, so it may replace it only if a post-hook sets them again. #}
+{% macro fabricscd_protection_guard_sql(existing) -%}
+  {%- set table = 'object_id(' ~ scd_literal(existing.include(database=false).render()) ~ ')' -%}
+  {%- set hooks = post_hooks | map(attribute='sql') | join(' ') | lower -%}
+  {%- for word, found in [
+    ('mask', 'sys.columns where object_id = ' ~ table ~ ' and is_masked = 1'),
+    ('deny', 'sys.database_permissions where class = 1 and major_id = ' ~ table ~ " and state = 'D'"),
+  ] if word not in hooks -%}
+if exists (select 1 from {{ found }})
+  throw 51704, 'Rebuilding the table would drop a {{ word | upper }} that protects it. Set it again in a post-hook with the word "{{ word }}" in it, or remove it.', 1;
+{% endfor -%}
+{%- endmacro %}
 
 
 {% macro fabricscd_swap_sql(staging, relation, existing) -%}
