@@ -10,7 +10,8 @@ runs      per run: rows, `same`, or a mapping of rows, columns, query and config
 select    the columns compared; by default id, v, dbt_valid_from and dbt_valid_to
 expect    the final rows in any order, or `no table`
 damaged   the case plants repeated ids
-needs     why the case cannot run on Babelfish; `fabric`, why it can run on Fabric alone
+needs     why the case cannot run on Babelfish
+fabric    why it needs Fabric or the embedded engine; `server`, why it needs another server
 
 d1 is 2026-01-01, and so on. run2 is the clock of the second run.
 """

@@ -13,7 +13,7 @@ class Cases:
 
     @pytest.fixture(scope="class")
     def faults(self, request, project, target_name):
-        left_out = {"fabric"} if target_name == "server" else set()
+        left_out = {"fabric" if target_name == "server" else "server"}
         left_out |= {"needs"} if request.config.getoption("babelfish") else set()
         cases = read_cases(*self.files)
         reasons = {title: case[key] for title, case in cases.items() for key in left_out & {*case}}

@@ -83,3 +83,18 @@ meta_columns_in_capitals:
         - insert into {snapshot} values (1, 'a', '2026-01-01', 'x1', '2026-01-01', '2026-01-01', null, 7)
       rows: [[1, b, d2]]
   expect: [[1, a, d1, d2], [1, b, d2, null]]
+
+datetime_and_offsets_as_meta_columns:
+  server: Fabric stores neither type
+  config: {hard_deletes: invalidate}
+  columns: {id: int, v: nvarchar(20), u: datetime}
+  select: [id, v, dbt_valid_to]
+  runs:
+    - before:
+        - create table {snapshot} (id int, v nvarchar(20), u datetime, dbt_scd_id varchar(32),
+          dbt_updated_at datetime, dbt_valid_from datetimeoffset(3), dbt_valid_to datetime)
+        - insert into {snapshot} select id, v, u, concat('x', id), u, '2026-01-01 12:00:00 +02:00', null from {source}
+      rows: [[1, a, "2026-01-01 10:00:00.003"], [2, a, "2026-01-01 10:00:00.007"]]
+    - same
+    - [[1, b, "2026-01-01 11:00:00"], [2, a, "2026-01-01 10:00:00.007"]]
+  expect: [[1, a, "2026-01-01 11:00:00"], [1, b, null], [2, a, null]]
