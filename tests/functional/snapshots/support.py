@@ -9,6 +9,8 @@ from dbt.cli.main import dbtRunner
 COLUMNS = {"id": "int", "v": "varchar(20)", "u": "datetime2(6)"}
 TIMESTAMP = {"unique_key": "id", "strategy": "timestamp", "updated_at": "u"}
 CHECK = {"unique_key": "id", "strategy": "check", "check_cols": ["v"]}
+WRITING = "throw 51701"
+"""What each batch that writes the history holds, and no other."""
 CLOCK_FROM_ENV = """
 {% macro snapshot_get_time() %}cast('{{ env_var("TEST_CLOCK") }}' as datetime2(6)){% endmacro %}
 """
@@ -87,7 +89,8 @@ class Snapshots:
     def run(self, *names, **options):
         results = self.attempt(*names, **options)
         assert results
-        assert {name: r.message for name, r in results.items() if r.status != "success"} == {}
+        failures = {name: r.message for name, r in results.items() if r.status != "success"}
+        assert not failures, failures
         return results
 
     def rows(self, name, columns="id, v, dbt_valid_from, dbt_valid_to"):

@@ -155,13 +155,18 @@ class TestPlaces:
             [*HISTORY, (1.5, "c", day(3), None)], key=repr
         )
 
-    def test_snapshot_in_another_database(self, scd, target_name):
+    def test_snapshot_in_another_database(self, request, scd, target_name):
         other = "wh2" if target_name == "embedded" else setting("OTHER_DATABASE")
         if target_name == "embedded":
             scd.sql(f"create database {other}")
-        query = "select * from {{ target.database }}.{source}"
-        scd.define("away", query=query, database=other)
-        run_twice(scd, "away")
+        for rows in (FIRST, SECOND):
+            scd.load("away", rows)
+            query = "select * from {{ target.database }}.{source}"
+            if request.config.getoption("babelfish"):  # It has no SELECT INTO across databases.
+                values = ", ".join(f"({id}, '{v}', '{u}')" for id, v, u in rows)
+                query = f"select id, v, cast(u as date) as u from (values {values}) as t (id, v, u)"
+            scd.define("away", query=query, database=other)
+            scd.run("away")
         table = f"{quote(other)}.{scd.table('away')}"
         found = scd.sql(f"select id, v, dbt_valid_from, dbt_valid_to from {table} order by 1, 2")
         scd.sql(f"use {quote(other)}; drop table {table}; drop schema {quote(scd.schema)}")

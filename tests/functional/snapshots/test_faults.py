@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 
 import pytest
 
-from tests.functional.snapshots.support import CLOCK_FROM_ENV, day
+from tests.functional.snapshots.support import CLOCK_FROM_ENV, WRITING, day
 
 FIRST = [(1, "a", day(1)), (2, "b", day(1))]
 SECOND = [(1, "c", day(2), 5), (3, "d", day(2), 5)]
@@ -43,13 +43,15 @@ class Faults:
 
     def faults_in(self, batches):
         for position, sql in enumerate(batches):
-            ends = [end.start() for end in STATEMENT_END.finditer(sql) if "begin try" in sql]
+            ends = [end.start() for end in STATEMENT_END.finditer(sql) if WRITING in sql]
             inner = [end for end in ends if sql[:end].count("'") % 2 == 0]
             for kind in ("killed", "link_lost", "answer_lost", *inner):
                 yield position, kind
 
     def state(self, scd, name):
-        hooks = scd.sql(f"select count(*) as n from {scd.table('hook_source')} where node = '{name}'")
+        hooks = scd.sql(
+            f"select count(*) as n from {scd.table('hook_source')} where node = '{name}'"
+        )
         return scd.rows(name, "*") if name in scd.tables() else None, hooks[0][0]
 
     def test_each_statement(self, scd, intercept, monkeypatch):

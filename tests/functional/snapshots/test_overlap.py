@@ -9,7 +9,7 @@ from contextlib import nullcontext, suppress
 
 import pytest
 
-from tests.functional.snapshots.support import day
+from tests.functional.snapshots.support import WRITING, day
 
 # dbt refuses two nodes with one table, so a rival learns its table only as it runs.
 RIVALRY = """
@@ -56,8 +56,8 @@ class TestTwoConnections:
     @pytest.mark.parametrize(
         ("moment", "word", "in_turn", "config"),
         [
-            ("after_the_rival", "begin try", True, {}),
-            ("with_the_rival", "begin try", False, {}),
+            ("after_the_rival", WRITING, True, {}),
+            ("with_the_rival", WRITING, False, {}),
             ("before_commit", "select 'hook'", False, {"post_hook": "select 'hook' as a"}),
         ],
     )

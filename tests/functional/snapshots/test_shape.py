@@ -5,7 +5,7 @@ from collections import defaultdict
 
 import pytest
 
-from tests.functional.snapshots.support import CHECK, TIMESTAMP, day
+from tests.functional.snapshots.support import CHECK, TIMESTAMP, WRITING, day
 
 CONFIGS = {
     "plain": TIMESTAMP,
@@ -13,7 +13,7 @@ CONFIGS = {
     "computed": {**TIMESTAMP, "unique_key": "id + 1", "hard_deletes": "invalidate"},
     "replayed": {**CHECK, "meta": {"scd": {"extract_time": "u"}}},
 }
-WRITES = re.compile(r"\b(merge|update|insert|delete|alter) (into|history|table|from)\b|begin try")
+WRITES = re.compile(rf"\b(merge|update|insert|delete|alter) (into|history|table|from)\b|{WRITING}")
 
 
 class TestShape:

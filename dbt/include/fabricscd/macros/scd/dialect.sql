@@ -72,7 +72,8 @@ if @result < 0 {{ scd.scd_throw_overtaken_sql() }}
   {%- set scd = fabricscd | default(dbt) -%}
   {%- if site.babelfish -%}
     {%- set table = scd.scd_quote('scd__shape_' ~ local_md5(invocation_id ~ site.now ~ ctes)) -%}
-{{ header }}begin transaction;
+{{ header }}begin try
+begin transaction;
 with {{ ctes }}
 select top 0 {{ columns }} into {{ table }} from {{ rest }};
 select {{ scd.scd_catalog_columns_sql() }}
@@ -80,6 +81,11 @@ from sys.columns as c left join sys.types as t on t.user_type_id = c.system_type
 where c.object_id = object_id({{ scd.scd_literal(table) }}) order by c.column_id;
 drop table {{ table }};
 commit transaction;
+end try
+begin catch
+if @@trancount > 0 rollback transaction;
+throw;
+end catch;
   {%- else -%}
     {%- set query = header ~ 'with ' ~ ctes ~ '\nselect ' ~ columns ~ ' from ' ~ rest -%}
     {#- The argument must be one literal, so a space breaks each line continuation. -#}
