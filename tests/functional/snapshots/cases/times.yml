@@ -156,3 +156,10 @@ last_instant_as_sentinel_is_removed_in_a_replay:
   config: {dbt_valid_to_current: "'9999-12-31 23:59:59.999999'", meta: {scd: {on_duplicate_key: versions}}}
   runs: [[[1, a, d1]], {config: {dbt_valid_to_current: null}, rows: [[1, b, d2], [1, c, d3]]}]
   expect: [[1, a, d1, d2], [1, b, d2, d3], [1, c, d3, null]]
+
+flagged_row_never_overwrites_a_marker:
+  columns: {id: int, v: varchar(20), u: datetime2(6), o: int}
+  config: {hard_deletes: new_record, meta: {scd: {on_duplicate_key: versions, deleted_when: "v = 'gone'", overwrite: [o]}}}
+  select: [o, dbt_valid_to, dbt_is_deleted]
+  runs: [[[1, a, d1, 1], [1, gone, d2, 2]], same]
+  expect: [[1, d2, "False"], [1, null, "True"]]

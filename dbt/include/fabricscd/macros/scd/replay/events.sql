@@ -13,7 +13,7 @@ scd__lagged as (
     from scd__steps
 ),
 scd__judged as (
-    select {{ replay.aliases }}, scd__id, scd__seed, scd__shut, scd__step, scd__clock, scd__updated, scd__seed_live, scd__seed_bound,
+    select {{ replay.aliases }}, scd__id, scd__seed, scd__live, scd__shut, scd__step, scd__clock, scd__updated, scd__seed_live, scd__seed_bound,
         case
             when scd__seed = 1 then 'seed'
             when scd__live = 0 then case when scd__was_live = 1 then 'deleted' end
@@ -36,7 +36,9 @@ scd__events as (
     select * from (
         select *
     {%- for column in plan.overwritten %},
-            first_value({{ column.alias }}) over ({{ replay.by_key }}, scd__version order by scd__seed, scd__step desc) as scd__final_{{ loop.index }}
+            first_value({{ column.alias }}) over (
+                {{ replay.by_key }}, scd__version order by case when scd__live = 1 then scd__step end desc, scd__seed desc
+            ) as scd__final_{{ loop.index }}
     {%- endfor %}
         from (select *, count(scd__event) over ({{ running }}) as scd__version from scd__judged) as numbered
     ) as amended
