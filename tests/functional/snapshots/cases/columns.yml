@@ -123,3 +123,9 @@ expression_key_of_a_type_that_fabric_cannot_store:
   config: {unique_key: "concat(N'k', id)", hard_deletes: new_record, meta: {scd: {on_duplicate_key: versions}}}
   runs: [[[1, a, d1], [1, b, d2], [2, a, d1]], [[1, b, d2], [1, c, d3]], same]
   expect: [[1, a, d1, d2], [1, b, d2, d3], [1, c, d3, null], [2, a, d1, run2], [2, a, run2, null]]
+
+wide_rows_that_tie_are_told_apart:
+  config: {meta: {scd: {on_duplicate_key: latest}}}
+  query: select id, u, {% for n in range(40) %}1 as c{{ n }}, {% endfor %}v from {source}
+  runs: [[[1, a, d1], [1, a, d1]], {rows: [[1, b, d2], [1, c, d2]], fails: [duplicate]}]
+  expect: [[1, a, d1, null]]

@@ -12,7 +12,7 @@
     {{ return(relations if site.exists else {'relations': []}) }}
   {% elif site and site.exists %}
     {# A part of the source says nothing about the rest. Without the hooks, a source that they create cannot be checked. #}
-    {% do scd.scd_make_plan(scd.scd_resolved_spec(spec, site), site, model.compiled_code) if not pre_hooks %}
+    {% do scd.scd_plan_run(spec, site) if not pre_hooks %}
     {% do scd.scd_report({'summary': {}, 'alterations': []}, 'history left as it is under --empty or --sample') %}
     {{ return(relations) }}
   {% endif %}

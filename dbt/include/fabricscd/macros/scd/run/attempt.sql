@@ -18,7 +18,7 @@
     {% do adapter.get_relation(run.spec.database, run.spec.schema, run.spec.identifier) %}
   {% endif %}
 
-  {% set plan = scd.scd_make_plan(scd.scd_resolved_spec(run.spec, site), site, model.compiled_code) %}
+  {% set plan = scd.scd_plan_run(run.spec, site) %}
   {% do scd.scd_warn_about_columns(plan) if plan.checked and plan.check_cols == 'all' %}
   {% set outcome = scd.scd_load_first(run, plan) or scd.scd_stage_and_write(run, plan) %}
   {% if run.joined %}
@@ -28,11 +28,12 @@
 {% endmacro %}
 
 
-{% macro scd_resolved_spec(spec, site) %}
+{# The plan for the node that is running. #}
+{% macro scd_plan_run(spec, site) %}
   {% set scd = fabricscd | default(dbt) %}
   {% set spec = scd.scd_with_strategy(spec, site.exists) %}
   {% do scd.scd_check_combinations(spec) %}
-  {{ return(spec) }}
+  {{ return(scd.scd_make_plan(spec, site, model.compiled_code)) }}
 {% endmacro %}
 
 
@@ -80,7 +81,7 @@
 {# Compares and reports, and writes nothing. Hooks do not run, since they might write. #}
 {% macro scd_rehearse(spec, site) %}
   {% set scd = fabricscd | default(dbt) %}
-  {% set plan = scd.scd_make_plan(scd.scd_resolved_spec(spec, site), site, model.compiled_code) %}
+  {% set plan = scd.scd_plan_run(spec, site) %}
   {% do scd.scd_warn_about_columns(plan) if plan.checked and plan.check_cols == 'all' %}
   {% set summary = scd.scd_stage(plan) %}
   {% do scd.scd_drop_stage(plan) %}

@@ -23,9 +23,9 @@
   {% if parts | length > 32 %}
     {% set hashes = [] %}
     {% for group in parts | batch(32) %}
-      {% do hashes.append({'sql': scd.scd_hash_sql(group), 'type': scd.scd_type('varchar', 32)}) %}
+      {% do hashes.append(scd.scd_hash_sql(group)) %}
     {% endfor %}
-    {{ return(scd.scd_md5_sql(hashes | map(attribute='sql') | join('\n        + '))) }}
+    {{ return(scd.scd_md5_sql(hashes | join('\n        + '))) }}
   {% endif %}
   {% set pieces = [] %}
   {% for part in parts %}

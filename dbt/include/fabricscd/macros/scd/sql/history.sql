@@ -1,7 +1,7 @@
 {#
   The stored versions as a derived table: `columns` and the key in the plan's types, and the meta
   columns under fixed names. `scd__to` is NULL on an open version, whatever the sentinel.
-  It is no CTE, since some engines would store one that is used twice.
+  Each use takes its own copy, since some engines would store a CTE that is used twice.
 #}
 {% macro scd_versions_sql(plan, columns=[], only_open=false) -%}
   {%- set scd = fabricscd | default(dbt) -%}

@@ -1,6 +1,6 @@
 {# CTEs that read the snapshot's query, once. #}
 
-{# The names that the query's own CTEs must not have. #}
+{# The query as a CTE list that ends in `scd__query`. Its own CTEs give up any name like the engine's. #}
 {% macro scd_query_ctes_sql(sql) %}
   {% set names = [] %}
   {% for name in modules.re.findall('(?i)scd__\\w+', sql) if name | lower != 'scd__query' %}
