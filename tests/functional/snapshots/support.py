@@ -9,7 +9,7 @@ from dbt.cli.main import dbtRunner
 COLUMNS = {"id": "int", "v": "varchar(20)", "u": "datetime2(6)"}
 TIMESTAMP = {"unique_key": "id", "strategy": "timestamp", "updated_at": "u"}
 CHECK = {"unique_key": "id", "strategy": "check", "check_cols": ["v"]}
-WRITING = "throw 51701"
+WRITING = "-- All or nothing"
 """What each batch that writes the history holds, and no other."""
 CLOCK_FROM_ENV = """
 {% macro snapshot_get_time() %}cast('{{ env_var("TEST_CLOCK") }}' as datetime2(6)){% endmacro %}

@@ -31,7 +31,7 @@
     h.scd__from, {{ scd.scd_history_forever_sql() }} as scd__to
 from scd__keyed as s
 join {{ scd.scd_versions_sql(plan, columns, true) }} as h
-    on {{ scd.scd_all_match_sql(plan.key, 's', 'h', true) }}
+    on {{ scd.scd_all_match_sql(plan.key, 's', 'h', plan.key | selectattr('nullable') | list) }}
 where h.scd__marker = 0 and case when {{ scd.scd_all_same_sql(columns, 's', 'h') }} then 0 else 1 end = 1
     and (s.scd__updated = h.scd__updated
   {%- if not plan.extract and plan.settings.on_duplicate_key == 'error' %}

@@ -5,13 +5,14 @@
 {% macro scd_plan(spec, site, described) %}
   {% set scd = fabricscd | default(dbt) %}
   {% set settings, columns = spec.settings, scd.scd_plan_columns(spec, site, described) %}
+  {% set stage = '#scd_' ~ local_md5(spec.table)[:12] %}
   {% set plan = dict(
     spec, site=site, columns=columns, meta=scd.scd_plan_meta_columns(spec, site),
     key=scd.scd_plan_key(spec, site, columns), time=scd.scd_plan_time(spec, columns),
     extract=none, scope=[], overwritten=[], clock=scd.scd_time_sql(site.clock),
     replays=settings.extract_time or settings.on_duplicate_key == 'versions',
     deletes_missing=spec.hard_deletes != 'ignore' and not settings.deleted_when,
-    stage='#scd_' ~ local_md5(spec.table)[:12],
+    stage=stage, candidates=stage ~ '_candidates',
   ) %}
   {% for setting, field in [('delete_scope', 'scope'), ('overwrite', 'overwritten'), ('extract_time', 'extract')] if settings[setting] %}
     {% set listed = scd.scd_listed_columns(setting, scd.scd_as_list(settings[setting]), columns) %}

@@ -15,6 +15,8 @@
     {% set described = scd.scd_describe(spec, site, scd.scd_typed_sql(plan, query_ctes), expressions | join(', '), 'scd__typed') %}
     {% do scd.scd_with_expression_types(plan, described) %}
   {% endif %}
+  {# The key's parts that may be NULL in a staged row. The comparison may rule some out. #}
+  {% do plan.update({'null_parts': plan.key if plan.deletes_missing else plan.key | selectattr('nullable') | list}) %}
   {% do scd.scd_validate_plan(plan) %}
   {{ return(plan) }}
 {% endmacro %}

@@ -8,10 +8,21 @@
       'A version starts at ' ~ summary.latest ~ ', which is not before `dbt_valid_to_current` (' ~ plan.site.sentinel ~ '). Use a later one.'
     ) %}
   {% elif summary.deleted and plan.settings.max_delete_ratio is not none %}
-    {% do scd.scd_judge_delete_ratio(plan, summary) %}
-  {% elif summary.deleted and plan.deletes_missing and not (plan.extract or summary.new or summary.changed or summary.returned) %}
-    {% do scd.scd_judge_empty_source(plan, summary) %}
+    {% do scd.scd_judge_delete_ratio(plan, summary) if plan.settings.max_delete_ratio < 1 %}
+  {% elif summary.deleted and 0 < summary.live <= summary.deleted and not (summary.new or summary.changed or summary.returned) %}
+    {# Any source row would be a live key that stays, or one that arrives. #}
+    {% do scd.scd_refuse_staged(plan,
+      'The query is empty: with no rows, the run would delete every live key ({:,}). '.format(summary.live)
+      ~ 'If that is meant, set `max_delete_ratio: 1` under `meta.scd`.'
+    ) %}
   {% endif %}
+{% endmacro %}
+
+
+{# Whether the verdict on deletions needs `summary.live`, the number of live keys. #}
+{% macro scd_needs_live_keys(plan, source_has_rows=false) %}
+  {% set ratio = plan.settings.max_delete_ratio %}
+  {{ return(plan.deletes_missing and not (plan.extract or source_has_rows) if ratio is none else ratio < 1 and not plan.replays) }}
 {% endmacro %}
 
 
@@ -47,24 +58,11 @@
 {% endmacro %}
 
 
-{# Any source row would be a live key that stays, or one that arrives. #}
-{% macro scd_judge_empty_source(plan, summary) %}
-  {% set scd = fabricscd | default(dbt) %}
-  {% set live = scd.scd_fetch(scd.scd_live_keys_sql(plan))[0]['live'] | int %}
-  {% if summary.deleted >= live %}
-    {% do scd.scd_refuse_staged(plan,
-      'The query is empty: with no rows, the run would delete every live key ({:,}). '.format(live)
-      ~ 'If that is meant, set `max_delete_ratio: 1` under `meta.scd`.'
-    ) %}
-  {% endif %}
-{% endmacro %}
-
-
 {% macro scd_judge_delete_ratio(plan, summary) %}
   {% set scd = fabricscd | default(dbt) %}
   {% set ratio = plan.settings.max_delete_ratio %}
-  {% for row in (scd.scd_fetch((scd.scd_worst_step_sql if plan.replays else scd.scd_live_keys_sql)(plan)) if ratio < 1 else []) %}
-    {% set deleted, live = row.get('deleted', summary.deleted) | int, row['live'] | int %}
+  {% for step in (scd.scd_fetch(scd.scd_worst_step_sql(plan)) if plan.replays else [summary]) %}
+    {% set deleted, live = step['deleted'] | int, step['live'] | int %}
     {% if deleted / [live, 1] | max > ratio %}
       {% do scd.scd_refuse_staged(plan,
         ('An extract' if plan.extract else 'The run') ~ ' would delete {:,} of '.format(deleted) ~ scd.scd_count(live, 'live key')

@@ -4,6 +4,13 @@
 {% endmacro %}
 
 
+{# The same for a batch that dbt should also save under `target/run`. #}
+{% macro scd_send_staging(sql) %}
+  {% do write(sql) %}
+  {{ return((fabricscd | default(dbt)).scd_fetch(sql)) }}
+{% endmacro %}
+
+
 {# Sends a batch that writes. `run.joined` says that it shares its transaction with hooks or grants. #}
 {% macro scd_send_write(run, sql) %}
   {% do write(sql) %}

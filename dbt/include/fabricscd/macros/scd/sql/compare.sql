@@ -1,24 +1,13 @@
-{# A CTE list that ends in `scd__changes`, the rows of the staging table. #}
-{% macro scd_changes_sql(plan, source_sql) -%}
-  {%- set scd = fabricscd | default(dbt) -%}
-  {%- set query_ctes = plan.query_ctes if source_sql == plan.sql else scd.scd_query_ctes_sql(source_sql) -%}
-  {%- if plan.replays -%}
-{{ scd.scd_replay_sql(plan, query_ctes) }}
-  {%- else -%}
-{{ scd.scd_keyed_sql(plan, query_ctes) }},
-{{ scd.scd_source_sql(plan, 'scd__keyed', plan.key_aliases) }},
-{{ scd.scd_compared_sql(plan) }},
-{{ scd.scd_events_sql(plan) }},
-{{ scd.scd_event_rows_sql(plan) }}
-  {%- endif -%}
-{%- endmacro %}
-
-
-{# The one pass over the source and the open versions. Rows with neither an event nor a note go no further. #}
-{% macro scd_compared_sql(plan) -%}
+{#
+  A CTE list that ends in `scd__compared`: the one pass over the source and the open versions. Each
+  row has its event, if any, and a note if something is wrong with it.
+#}
+{% macro scd_compared_sql(plan, query_ctes) -%}
   {%- set scd = fabricscd | default(dbt) -%}
   {%- set located = (plan.key + plan.scope) | map(attribute='alias') | list -%}
   {%- set wanted = plan.columns if plan.strategy == 'custom' or scd.scd_is_coarse(plan) else plan.checked + plan.overwritten + plan.scope -%}
+{{ scd.scd_keyed_sql(plan, query_ctes) }},
+{{ scd.scd_source_sql(plan, 'scd__keyed', plan.key_aliases) }},
 {{ scd.scd_witnessed_sql(plan) if plan.scope }}scd__open as {{ scd.scd_versions_sql(plan, wanted, true) }},
 scd__compared as (
     select
@@ -42,10 +31,7 @@ scd__compared as (
         end as scd__note
     from {{ 'scd__witnessed' if plan.scope else 'scd__source' }} as source_data
     {{ 'full' if plan.deletes_missing else 'left' }} join scd__open as snapshotted_data
-        on {{ scd.scd_all_match_sql(plan.key, 'source_data', 'snapshotted_data', true) }}
-),
-scd__candidates as (
-    {{ scd.scd_in_scope_sql(plan) if plan.scope else 'select * from scd__compared where case when scd__event is null and scd__note is null then 0 else 1 end = 1' }}
+        on {{ scd.scd_all_match_sql(plan.key, 'source_data', 'snapshotted_data', plan.key | selectattr('nullable') | list) }}
 )
 {%- endmacro %}
 
@@ -59,13 +45,20 @@ scd__witnessed as (
 {% endmacro %}
 
 
-{% macro scd_in_scope_sql(plan) -%}
-select * from (
-        select *, min(scd__witness) over (partition by {{ plan.scope | map(attribute='alias') | join(', ') }}) as scd__scope_seen
-        from scd__compared
-        where scd__event is not null or scd__note is not null or scd__witness = 1
-    ) as scoped
-    where scd__scope_seen is not null
+{# The candidates, to go after FROM: those rows of `scd__compared` that have an event or a note. #}
+{% macro scd_candidates_sql(plan) -%}
+  {%- set is_candidate = 'scd__event is not null or scd__note is not null' -%}
+  {%- if plan.scope -%}
+(
+    select *, min(scd__witness) over (partition by {{ plan.scope | map(attribute='alias') | join(', ') }}) as scd__scope_seen
+    from scd__compared
+    where {{ is_candidate }} or scd__witness = 1
+) as scoped
+where scd__scope_seen is not null and ({{ is_candidate }})
+  {%- else -%}
+scd__compared
+where {{ is_candidate }}
+  {%- endif -%}
 {%- endmacro %}
 
 

@@ -1,8 +1,25 @@
+{# A CTE list that ends in `scd__changes`, the rows of the staging table, in one statement with the comparison. #}
+{% macro scd_changes_sql(plan, source_sql) -%}
+  {%- set scd = fabricscd | default(dbt) -%}
+  {%- set query_ctes = plan.query_ctes if source_sql == plan.sql else scd.scd_query_ctes_sql(source_sql) -%}
+  {%- if plan.replays -%}
+{{ scd.scd_replay_sql(plan, query_ctes) }}
+  {%- else -%}
+{{ scd.scd_compared_sql(plan, query_ctes) }},
+scd__candidates as (
+select * from {{ scd.scd_candidates_sql(plan) }}
+),
+{{ scd.scd_events_sql(plan, 'scd__candidates') }}
+  {%- endif -%}
+{%- endmacro %}
+
+
 {#
-  One row per key that has an event, with its time. Only these keys meet the history a second time:
-  to find the last of several open versions, where a closed key ended, and a deleted row's values.
+  From the `candidates` to `scd__changes`, by way of one row per key with its event and time. Only these
+  keys meet the history a second time: to find the last of several open versions, where a closed key
+  ended, and a deleted row's values.
 #}
-{% macro scd_events_sql(plan) -%}
+{% macro scd_events_sql(plan, candidates) -%}
   {%- set scd = fabricscd | default(dbt) -%}
   {%- set needs_values = plan.hard_deletes == 'new_record' or plan.key | selectattr('expression') | list -%}
   {%- set aliases, key = plan.aliases, plan.key_aliases -%}
@@ -27,9 +44,9 @@ scd__ranked as (
             order by {{ scd.scd_last_first_sql('h') }},
                 c.scd__open_from desc, c.scd__open_marker, c.scd__open_updated desc, c.scd__event
         ) as scd__rank
-    from scd__candidates as c
+    from {{ candidates }} as c
     left join scd__stored as h
-        on {{ scd.scd_all_match_sql(plan.key, 'c', 'h', not plan.deletes_missing) }}
+        on {{ scd.scd_all_match_sql(plan.key, 'c', 'h', plan.null_parts) }}
         and (h.scd__to is null or c.scd__open_from is null)
 ),
 scd__events as (
@@ -42,7 +59,8 @@ scd__events as (
         end as scd__at
     from scd__ranked
     where scd__rank = 1
-)
+),
+{{ scd.scd_event_rows_sql(plan) }}
 {%- endmacro %}
 
 

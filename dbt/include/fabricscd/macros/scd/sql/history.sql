@@ -67,15 +67,3 @@ case when {{ alias }}.scd__to is null then 0 else 1 end, {{ alias }}.scd__to des
     'closed_end': 'case when not ' ~ is_open ~ ' then ' ~ end ~ ' end' if site.sentinel or site.formers else end,
   }) }}
 {% endmacro %}
-
-
-{#
-  Aggregates over the table whose text changes whenever a version is added or ended, the sentinel
-  moves, or a repair moves a start.
-#}
-{% macro scd_state_sql(stored) -%}
-concat(
-        count_big(*), ' ', count_big({{ stored.end }}), ' ', count_big({{ stored.closed_end }}), ' ', max({{ stored.start }}), ' ',
-        max({{ stored.end }}), ' ', count_big(case when {{ stored.start }} = {{ stored.updated }} then 1 end)
-    )
-{%- endmacro %}

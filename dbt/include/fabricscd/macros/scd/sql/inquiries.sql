@@ -24,10 +24,9 @@ order by scd__to desc;
 {%- endmacro %}
 
 
-{# The number of keys whose last open version is no marker. #}
+{# A row for each key whose last open version is no marker, to go after FROM. #}
 {% macro scd_live_keys_sql(plan) -%}
-select count_big(*) as live
-from (
+(
     select 1 as one
     from {{ (fabricscd | default(dbt)).scd_versions_sql(plan, [], true) }} as versions
     group by {{ plan.key_aliases | join(', ') }}
@@ -48,7 +47,7 @@ from (
         where scd__clock is not null
         group by scd__clock
     ) as steps
-    cross join ({{ (fabricscd | default(dbt)).scd_live_keys_sql(plan) }}) as at_first
+    cross join (select count_big(*) as live from {{ (fabricscd | default(dbt)).scd_live_keys_sql(plan) }}) as at_first
 ) as shares
 where deleted > 0
 order by cast(deleted as float) / live desc;

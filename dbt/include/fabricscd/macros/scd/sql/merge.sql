@@ -48,7 +48,7 @@ where dbt_change_type = 'insert';
 {{ scd.scd_open_sql(plan.site, scd.scd_instant_sql('history.' ~ valid_to.target, valid_to.type)) }}
   {%- for part in plan.key %}
     {%- set staged, stored = 'staged.scd__part_' ~ loop.index, part.expression or 'history.' ~ part.target %}
-        and {{ scd.scd_matches_sql(staged, stored, part.type) if part.nullable or plan.deletes_missing else staged ~ ' = ' ~ stored }}
+        and {{ scd.scd_matches_sql(staged, stored, part.type) if part in plan.null_parts else staged ~ ' = ' ~ stored }}
   {%- endfor -%}
 {%- endmacro %}
 

@@ -1,46 +1,95 @@
 {#
-  The batch that notes the history's state and then stages the changes. It returns a row for each
-  kind of staged row, or one row if there are none.
+  The batch that notes the history's state and stores the candidates. Its one row counts them, and
+  the NULLs in each part of their key. `events` leaves out those that call only for a warning.
 #}
-{% macro scd_stage_sql(plan, changes_ctes) -%}
+{% macro scd_compare_batch_sql(plan) -%}
   {%- set scd = fabricscd | default(dbt) -%}
-  {%- set site, meta, stored, staged = plan.site, plan.meta, scd.scd_stored_times(plan), scd.scd_staged_sql(plan) ~ ' as staged' -%}
+  {%- set compared = scd.scd_compared_sql(plan, plan.query_ctes) -%}
+{{ scd.scd_use_sql(plan.database) }}
+{{ scd.scd_read_state_sql(plan) }}
+drop table if exists {{ plan.candidates }};
+{{ scd.scd_create_table_sql(plan.site, plan.candidates, compared, '*', scd.scd_candidates_sql(plan)) }}
+select
+    {{ scd.scd_state_columns_sql() }},
+    count_big(*) as total,
+  {%- for alias in plan.key_aliases %}
+    count_big({{ alias }}) as filled_{{ loop.index }},
+  {%- endfor %}
+    count_big(case when scd__event = 'deleted' then 1 end) as deleted,
+    count_big(case when scd__event <> 'deleted' then 1 end) as present,
+    count_big(case when scd__event is not null or scd__note <> 'undated' then 1 end) as events
+from {{ plan.candidates }};
+if not exists (select 1 from {{ plan.candidates }} where scd__event is not null or scd__note <> 'undated') drop table {{ plan.candidates }};
+{%- endmacro %}
+
+
+{#
+  The batch that stages the changes of the stored candidates. A rival that wrote since the comparison
+  could make them all vanish, and then no write would check the `state`.
+#}
+{% macro scd_resolve_batch_sql(plan, state, counts_live) -%}
+  {%- set scd = fabricscd | default(dbt) -%}
+{{ scd.scd_use_sql(plan.database) }}
+{{ scd.scd_fill_stage_sql(plan, scd.scd_events_sql(plan, plan.candidates), counts_live) }}
+drop table {{ plan.candidates }};
+if not exists (select 1 from {{ plan.stage }} where scd__event <> 'undated')
+begin
+{{ scd.scd_require_state_sql(plan, state) }}
+end;
+{{ scd.scd_stage_summary_sql(plan, false) }}
+{%- endmacro %}
+
+
+{# Both in one batch, where `changes_ctes` go all the way from the source to the changes. #}
+{% macro scd_stage_batch_sql(plan, changes_ctes, counts_live) -%}
+  {%- set scd = fabricscd | default(dbt) -%}
 {{ scd.scd_use_sql(plan.database) }}
 {{ plan.header -}}
-declare @scd__state varchar(200), @scd__last_start datetime2(6), @scd__last_end datetime2(6), @scd__open bigint, @scd__settled bigint;
-  {%- if site.exists %}
-select
-    @scd__state = {{ scd.scd_state_sql(stored) }},
-    @scd__last_start = max({{ stored.start }}),
-    @scd__last_end = max({{ stored.closed_end }}),
-    @scd__open = count_big(*) - count_big({{ stored.closed_end }}),
-    @scd__settled = {{ 'count_big(case when ' ~ stored.end ~ ' = ' ~ scd.scd_time_sql(site.sentinel) ~ ' then 1 end)'
-      if site.sentinel else 'count_big(*) - count_big(' ~ stored.end ~ ')' }}
-from {{ plan.table }};
-  {%- endif %}
+{{ scd.scd_read_state_sql(plan) }}
   {%- if plan.replays %}
 {{ scd.scd_replay_rows_sql(plan) }}
   {%- endif %}
-drop table if exists {{ plan.stage }};
-{{ scd.scd_create_table_sql(site, plan.stage, changes_ctes, scd.scd_packed_sql(plan) if plan.is_packed else '*', 'scd__changes') }}
-select
-    @scd__state as state, @scd__open as open_rows, @scd__settled as settled,
-    cast(@scd__last_start as varchar(40)) as last_start, cast(@scd__last_end as varchar(40)) as last_end,
-    dbt_change_type, scd__event, count_big(*) as total,
-  {%- if site.sentinel %}
-    cast(max(case dbt_change_type when 'delete' then {{ meta.valid_to.alias }} else {{ meta.valid_from.alias }} end) as varchar(40)) as latest
-  {%- else %}
-    '' as latest
-  {%- endif %}
-from (select 1 as one) as anchor
-left join {{ scd.scd_with_extracts_sql(plan) if plan.extract else staged }} on 1 = 1
-group by dbt_change_type, scd__event;
+{{ scd.scd_fill_stage_sql(plan, changes_ctes, counts_live) }}
+{{ scd.scd_stage_summary_sql(plan, true) }}
   {%- if plan.replays %}
 drop table {{ plan.stage }}_rows;
+  {%- endif -%}
+{%- endmacro %}
+
+
+{% macro scd_fill_stage_sql(plan, changes_ctes, counts_live) -%}
+  {%- set scd = fabricscd | default(dbt) -%}
+drop table if exists {{ plan.stage }};
+{{ scd.scd_create_table_sql(plan.site, plan.stage, changes_ctes, scd.scd_packed_sql(plan) if plan.is_packed else '*', 'scd__changes') }}
+declare @scd__live bigint;
+  {%- if counts_live %}
+if exists (select 1 from {{ scd.scd_staged_sql(plan) }} as staged where scd__event = 'deleted')
+select @scd__live = count_big(*) from {{ scd.scd_live_keys_sql(plan) }};
+  {%- endif -%}
+{%- endmacro %}
+
+
+{# A row for each kind of staged row. With the state there is one row even if nothing was staged. #}
+{% macro scd_stage_summary_sql(plan, with_state) -%}
+  {%- set scd = fabricscd | default(dbt) -%}
+  {%- set meta, staged = plan.meta, scd.scd_staged_sql(plan) ~ ' as staged' -%}
+select
+    dbt_change_type, scd__event, count_big(*) as total, @scd__live as live,
+  {%- if plan.site.sentinel %}
+    cast(max(case dbt_change_type when 'delete' then {{ meta.valid_to.alias }} else {{ meta.valid_from.alias }} end) as varchar(40)) as latest
+  {%- else %} '' as latest
   {%- endif %}
-  {%- if site.exists %}
+  {%- if with_state %},
+    {{ scd.scd_state_columns_sql() }}
+from (select 1 as one) as anchor
+left join {{ scd.scd_with_extracts_sql(plan) if plan.extract else staged }} on 1 = 1
+  {%- else %}
+from {{ staged }}
+  {%- endif %}
+group by dbt_change_type, scd__event;
+  {%- if plan.site.exists %}
 if not exists (select 1 from {{ staged }} where scd__event <> 'undated') drop table {{ plan.stage }};
-  {%- endif %}
+  {%- endif -%}
 {%- endmacro %}
 
 

@@ -5,7 +5,7 @@
 {% macro scd_transaction_sql(site, spec, statements, joined=false) -%}
   {%- set scd = fabricscd | default(dbt) -%}
 {{ scd.scd_use_sql(spec.database) }}
-begin try
+begin try -- All or nothing.
   {%- if not joined %}
 {# An adapter that sends a batch again after a timeout must not continue the first try. -#}
 if @@trancount > 0 rollback transaction;

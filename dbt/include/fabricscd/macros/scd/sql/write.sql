@@ -2,10 +2,6 @@
 {% macro scd_write_sql(plan, summary, alterations, merge_sql, joined) -%}
   {%- set scd = fabricscd | default(dbt) -%}
   {%- set valid_to = plan.meta.valid_to -%}
-  {%- set guard -%}
-if (select {{ scd.scd_state_sql(scd.scd_stored_times(plan)) }} from {{ plan.table }}) <> {{ scd.scd_literal(summary.state) }}
-    {{ scd.scd_throw_overtaken_sql() }}
-  {%- endset -%}
   {%- set changes -%}
     {%- if summary.moved -%}
 update {{ plan.local }} set {{ valid_to.target }} = {{ scd.scd_time_sql(plan.site.sentinel) }}
@@ -13,7 +9,7 @@ where {{ scd.scd_open_sql(plan.site, scd.scd_instant_sql(valid_to.target, valid_
 {% endif -%}
 {{ merge_sql }}
   {%- endset -%}
-  {%- set statements = [guard] + (scd.scd_alter_sql(plan, alterations) if alterations else []) -%}
+  {%- set statements = [scd.scd_require_state_sql(plan, summary.state)] + (scd.scd_alter_sql(plan, alterations) if alterations else []) -%}
   {%- do statements.append(scd.scd_exec_sql(changes) ~ ';' if alterations and changes else changes) -%}
 {{ scd.scd_transaction_sql(plan.site, plan, statements, joined) }}
 drop table if exists {{ plan.stage }};

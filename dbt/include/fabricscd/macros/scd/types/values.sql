@@ -71,13 +71,13 @@
 {% endmacro %}
 
 
-{# `scd_matches_sql` for all `parts` of two aliases. With `left` from the source, a part that cannot be NULL needs only `=`. #}
-{% macro scd_all_match_sql(parts, left, right, left_is_source=false) %}
+{# `scd_matches_sql` for all `parts` of two aliases. If `nullable` lists those that may be NULL on the left, the others need only `=`. #}
+{% macro scd_all_match_sql(parts, left, right, nullable=none) %}
   {% set scd = fabricscd | default(dbt) %}
   {% set tests = [] %}
   {% for part in parts %}
     {% set a, b = left ~ '.' ~ part.alias, right ~ '.' ~ part.alias %}
-    {% do tests.append(a ~ ' = ' ~ b if left_is_source and not part.nullable else scd.scd_matches_sql(a, b, part.type)) %}
+    {% do tests.append(scd.scd_matches_sql(a, b, part.type) if nullable is none or part in nullable else a ~ ' = ' ~ b) %}
   {% endfor %}
   {{ return(tests | join('\n        and ')) }}
 {% endmacro %}
