@@ -29,11 +29,11 @@
   {% endif %}
   {% set pieces = [] %}
   {% for part in parts %}
-    {% set text = 'coalesce(' ~ scd.scd_as_text_sql(part.sql, part.type) ~ ", '')" %}
-    {% set length = "coalesce(cast(datalength(" ~ part.sql ~ ") as varchar(max)), '') + ':' + " %}
-    {% do pieces.append(length ~ text if part.type.family in ('text', 'binary') else text) %}
+    {% set length = 'cast(datalength(' ~ part.sql ~ ") as varchar(max)), ':', " if part.type.family in ('text', 'binary') else '' %}
+    {% do pieces.append(length ~ scd.scd_as_text_sql(part.sql, part.type)) %}
   {% endfor %}
-  {{ return(scd.scd_md5_sql(pieces | join(" + '|'\n        + "))) }}
+  {# CONCAT takes NULL for empty text, and needs two arguments. #}
+  {{ return(scd.scd_md5_sql('concat(' ~ pieces | join(", '|',\n        ") ~ (", '')" if parts | length == 1 else ')'))) }}
 {% endmacro %}
 
 
