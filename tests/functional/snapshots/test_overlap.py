@@ -87,6 +87,33 @@ class TestTwoConnections:
             assert written == [False, True]
 
 
+class TestRivalDuringStaging:
+    def test_a_newer_row_is_not_lost(self, scd, intercept):
+        """The rival replaces the one version that the run's change was found against."""
+        scd.load("late", OLD)
+        scd.define("late")
+        scd.run("late")
+        scd.load("late", [(1, "c", day(3))])
+        table, middle = scd.table("late"), f"'{day(2)}'"
+        rival = [
+            f"update {table} set dbt_valid_to = {middle};"
+            f"insert into {table} values (1, 'b', {middle}, 'rival', {middle}, {middle}, null);"
+        ]
+
+        def overtake(node, sql, send, session):
+            if "scd__ranked" in sql and rival:
+                send(rival.pop())
+            return send()
+
+        intercept(overtake)
+        scd.run("late")
+        assert scd.rows("late") == [
+            (1, "a", day(1), day(2)),
+            (1, "b", day(2), day(3)),
+            (1, "c", day(3), None),
+        ]
+
+
 @pytest.mark.server_only("an embedded file serves one process")
 class TestTwoProcesses:
     def test_history_is_written_once(self, scd):

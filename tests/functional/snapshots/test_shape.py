@@ -11,6 +11,12 @@ CONFIGS = {
     "plain": TIMESTAMP,
     "marked": {**CHECK, "hard_deletes": "new_record", "dbt_valid_to_current": "'9999-12-31'"},
     "computed": {**TIMESTAMP, "unique_key": "id + 1", "hard_deletes": "invalidate"},
+    "guarded": {
+        **TIMESTAMP,
+        "unique_key": "id + 1",
+        "hard_deletes": "invalidate",
+        "meta": {"scd": {"max_delete_ratio": 0.5}},
+    },
     "replayed": {**CHECK, "meta": {"scd": {"extract_time": "u"}}},
 }
 WRITES = re.compile(rf"\b(merge|update|insert|delete|alter) (into|history|table|from)\b|{WRITING}")
@@ -41,6 +47,16 @@ class TestShape:
                     assert not any(map(WRITES.search, batches)), name
                 elif state != "deleted":
                     assert len(list(filter(WRITES.search, batches))) == 1, (state, name)
+
+    def test_no_change_looks_at_no_closed_version(self, scd, intercept):
+        scd.load("idle", [(1, "a", day(1))])
+        scd.define("idle", hard_deletes="invalidate")
+        scd.run("idle")
+        sent = []
+        intercept(lambda node, sql, send, _: sent.append(sql) or send())
+        scd.run("idle")
+        assert len(sent) == 3
+        assert len(re.findall(r"\bjoin\b", sent[-1])) == 1
 
     def test_a_year_of_extracts_takes_the_trips_of_one(self, scd, intercept):
         sent = []

@@ -57,6 +57,20 @@ key_that_the_history_lacks:
     - {config: {unique_key: [id, w]}, query: "select *, 1 as w from {source}", fails: [key column .w.]}
   expect: [[1, a, d1, null]]
 
+key_expression_over_a_column_that_the_history_lacks:
+  runs:
+    - [[1, a, d1]]
+    - {config: {unique_key: "concat(id, '-', w)"}, query: "select *, 1 as w from {source}", fails: [key column .w.]}
+    - {config: {unique_key: "id + [w 2]"}, query: "select *, 1 as [w 2] from {source}", fails: [key column .w 2.]}
+  expect: [[1, a, d1, null]]
+
+new_columns_that_a_key_expression_only_seems_to_use:
+  config: {unique_key: "concat(cast(id as bigint), N'w')"}
+  runs:
+    - [[1, a, d1]]
+    - {query: "select *, 1 as w, 2 as [concat], 3 as [bigint], 4 as n, 5 as d from {source}"}
+  expect: [[1, a, d1, null]]
+
 source_has_a_meta_name:
   query: select *, u as dbt_valid_from from {source}
   runs: [{rows: [[1, a, d1]], fails: [dbt_valid_from, snapshot_meta_column_names]}]

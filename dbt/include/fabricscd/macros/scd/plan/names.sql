@@ -47,6 +47,19 @@
 {% endmacro %}
 
 
+{# Whether an expression names the column. Text in a string does not, nor does a function or a type of that name. #}
+{% macro scd_uses_column(expression, column) %}
+  {% set scd = fabricscd | default(dbt) %}
+  {% set name = '(?<![\\w@#$])(as\\s+)?(' ~ scd.scd_name_pattern() ~ ")(\\s*\\(|')?" %}
+  {% for found in modules.re.finditer("'_*'|" ~ name, scd.scd_mask_sql(expression)) if found[2] and not (found[1] or found[3]) %}
+    {% if scd.scd_unquote_name(expression[found.start(2):found.end(2)]) | lower == column.name | lower %}
+      {{ return(true) }}
+    {% endif %}
+  {% endfor %}
+  {{ return(false) }}
+{% endmacro %}
+
+
 {% macro scd_refuse_unknown_column(setting, name, columns) %}
   {% do (fabricscd | default(dbt)).scd_refuse(
     '`' ~ setting ~ '` names `' ~ name ~ '`, but the query has no such column. Select it, or name one of: '

@@ -36,12 +36,12 @@
   {% set parts = {} %}
   {% for text in spec.unique_key | map('string') %}
     {% set column = scd.scd_column_or_expression('unique_key', text, columns) %}
-    {% if column and site.exists and not column.stored %}
+    {% for used in columns | rejectattr('stored') if site.exists and (used is sameas column if column else scd.scd_uses_column(text, used)) %}
       {% do scd.scd_refuse(
-        'The key column `' ~ column.name ~ '` is not in ' ~ spec.label ~ ', so no stored version could be matched. '
+        'The key column `' ~ used.name ~ '` is not in ' ~ spec.label ~ ', so no stored version could be matched. '
         ~ 'Add it to the table and fill it in, or start a new snapshot.'
       ) %}
-    {% endif %}
+    {% endfor %}
     {% set part = column or {'name': text, 'expression': scd.scd_enclose(text), 'alias': 'scd__key_' ~ loop.index} %}
     {% do parts.update({part.name: part}) %}
   {% endfor %}

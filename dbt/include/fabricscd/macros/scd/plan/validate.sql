@@ -33,7 +33,7 @@
   {% set scd = fabricscd | default(dbt) %}
   {% set expressions = plan.key | selectattr('expression') | map(attribute='expression') | join(' ') %}
   {% for column in plan.overwritten %}
-    {% set in_key = column in plan.key or modules.re.search('(?i)(?<!\\w)' ~ modules.re.escape(column.name) ~ '(?!\\w)', expressions) %}
+    {% set in_key = column in plan.key or scd.scd_uses_column(expressions, column) %}
     {% for setting, is_tracked in [
       ('unique_key', in_key), ('check_cols', column in plan.checked), ('extract_time', column == plan.extract),
       ('updated_at', plan.strategy == 'timestamp' and column == plan.time.column),
