@@ -67,6 +67,7 @@ if @result < 0 {{ scd.scd_throw_overtaken_sql() }}
 {#
   A batch that returns the columns of `select <columns> from <rest>`, without running it.
   Babelfish describes neither a query with CTEs nor lengths, so there an empty table stands in.
+  Its `sys.columns` reads the whole catalog, and its `sys.all_columns` only that table.
 #}
 {% macro scd_describe_sql(site, header, ctes, columns, rest) -%}
   {%- set scd = fabricscd | default(dbt) -%}
@@ -77,7 +78,7 @@ begin transaction;
 with {{ ctes }}
 select top 0 {{ columns }} into {{ table }} from {{ rest }};
 select {{ scd.scd_catalog_columns_sql() }}
-from sys.columns as c left join sys.types as t on t.user_type_id = c.system_type_id
+from sys.all_columns as c left join sys.types as t on t.user_type_id = c.system_type_id
 where c.object_id = object_id({{ scd.scd_literal(table) }}) order by c.column_id;
 drop table {{ table }};
 commit transaction;

@@ -8,6 +8,7 @@ declare @clock datetimeoffset = {{ scd.scd_given_time_sql(clock) }};
 declare @sentinel datetimeoffset = {{ scd.scd_given_time_sql(spec.sentinel or 'null') }};
 declare @transactions int = @@trancount;
 {{ scd.scd_use_sql(spec.database) }}
+declare @table int = object_id({{ table }});
 select
     cast(serverproperty('EngineEdition') as int) as edition,
     case when @@version like 'Babelfish%' then 1 else 0 end as babelfish,
@@ -20,7 +21,7 @@ select
     {{ scd.scd_column_weight_sql() }} as weight,
     {{ scd.scd_catalog_columns_sql() }}
 from (select 1 as one) as anchor
-left join sys.columns as c on c.object_id = object_id({{ table }})
+left join sys.columns as c on c.object_id = @table
 left join sys.types as t on t.user_type_id = c.system_type_id
 order by c.column_id;
 {{ scd.scd_use_sql(target.database) if spec.database != target.database }}
@@ -33,7 +34,7 @@ use {{ (fabricscd | default(dbt)).scd_quote(database) }};
 {%- endmacro %}
 
 
-{# `sys.columns as c` and `sys.types as t`, named as in `sp_describe_first_result_set`. #}
+{# The catalog's columns `c` and their types `t`, named as in `sp_describe_first_result_set`. #}
 {% macro scd_catalog_columns_sql() -%}
 cast(c.name as nvarchar(128)) as name, cast(t.name as nvarchar(128)) as system_type_name,
     c.max_length, c.precision, c.scale, cast(c.collation_name as nvarchar(128)) as collation_name,
