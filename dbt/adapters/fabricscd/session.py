@@ -1,6 +1,7 @@
 """One login to the warehouse, and what its batches return."""
 
 import re
+import threading
 import time
 from collections.abc import Sequence
 from contextlib import suppress
@@ -34,6 +35,8 @@ class Session:
     def __init__(self, handle: Any) -> None:
         self._handle = handle
         self._cursor: Any = None
+        # pyodbc crashes the process if one thread closes a cursor that another is cancelling.
+        self._cancelling = threading.Lock()
         self.opened_at = self.used_at = time.monotonic()
         self.pristine = True
         """False once a batch may have left something that the next node would notice."""
@@ -57,16 +60,18 @@ class Session:
             self.cancel()
             raise
         finally:
-            self._cursor = None
+            with self._cancelling:
+                self._cursor = None
             self.used_at = time.monotonic()
             with suppress(Exception):
                 cursor.close()
 
     def cancel(self) -> None:
         """Stop the running batch, from another thread."""
-        if (cursor := self._cursor) is not None:
-            with suppress(Exception):  # It may have finished in the meantime.
-                cursor.cancel()
+        with self._cancelling:
+            if self._cursor is not None:
+                with suppress(Exception):  # It may have finished in the meantime.
+                    self._cursor.cancel()
 
     def close(self) -> None:
         with suppress(Exception):  # The server may have closed it already.
