@@ -51,7 +51,10 @@ scd__sightings as (
 {%- endmacro %}
 
 
-{# `scd__steps`: the sightings that the history has not taken in, and a row for each time that a live key goes missing. #}
+{#
+  `scd__steps`: the sightings that the history has not taken in, and a row for each time that a live key goes missing.
+  A deleted key that the first extract lacks gets such a row too, or a later absence could pass for the one on record.
+#}
 {% macro scd_steps_sql(plan, replay) -%}
   {%- set scd = fabricscd | default(dbt) -%}
   {%- set scope = plan.scope | map(attribute='alias') | list -%}
@@ -80,7 +83,7 @@ scd__timeline as (
         ) as extracts
     ) as e
         on e.scd__previous = s.scd__clock{{ ' and ' ~ scd.scd_all_match_sql(plan.scope, 's', 'e') if scope }}
-    where s.scd__live = 1 and (s.scd__next_clock is null or s.scd__next_clock > e.scd__clock)
+    where {{ '(s.scd__live = 1 or s.scd__seed = 1)' if plan.extract else 's.scd__live = 1' }} and (s.scd__next_clock is null or s.scd__next_clock > e.scd__clock)
   {%- endif %}
 ),
 scd__steps as (
