@@ -2,6 +2,7 @@
 
 import subprocess
 import sys
+from hashlib import md5
 
 import duckdb
 import pytest
@@ -32,6 +33,25 @@ def test_everything_survives_reopening(connect):
     assert client("select count(distinct object_id) from sys.objects") == [(3,)]
     with pytest.raises(Error, match="truncated"):
         client("insert into [é s].t values ('abc')")
+
+
+def test_hashes_are_stored_without_a_dictionary_and_read_back_whole(connect, path):
+    rows, digest = 250_000, "convert(varchar(32), hashbytes('MD5', concat(value, '')), 2)"
+    client = connect()
+    client(f"select value, {digest} as digest into t from generate_series(1, {rows})")
+    client.close()
+    with duckdb.connect(path) as raw:
+        (table,) = (name for (name,) in raw.execute("SHOW TABLES").fetchall() if name[0] == "t")
+        segments = f"FROM pragma_storage_info('{table}') WHERE segment_type = 'VARCHAR'"
+        assert raw.execute(f"SELECT DISTINCT compression {segments}").fetchall() == [("ZSTD",)]
+
+    client = connect()
+    client("insert into t values (0, null); update t set digest = 'other' where value % 1000 = 1")
+    client("delete from t where value % 1000 = 2")
+    client.close()
+    expected = {n: md5(b"%d" % n).hexdigest().upper() for n in range(1, rows + 1) if n % 1000 != 2}
+    expected |= dict.fromkeys(range(1, rows, 1000), "other") | {0: None}
+    assert dict(connect()("select value, digest from t")) == expected
 
 
 def test_a_killed_process_leaves_only_what_it_committed(connect, path):

@@ -50,12 +50,20 @@ def _create_sql(table: Entry) -> str:
     return f"CREATE {'TEMP ' * table.temporary}TABLE {table.storage}"
 
 
+def _create_storage(table: Entry, session: Session, digests: frozenset[int] = frozenset()) -> None:
+    """DuckDB would build a dictionary of the `digests`, which is slow and finds no repeats."""
+    definitions = ", ".join(
+        f"c{c.slot} {c.type.duckdb}{' USING COMPRESSION zstd' * (c.slot in digests)}"
+        for c in table.columns.values()
+    )
+    session.run(f"{_create_sql(table)} ({definitions})")
+
+
 def create(statement: st.CreateTable, session: Session) -> None:
     table = _new_table(
         statement.table, statement.columns, statement.cluster_by, statement.distributed, session
     )
-    definitions = ", ".join(f"c{c.slot} {c.type.duckdb}" for c in table.columns.values())
-    session.run(f"{_create_sql(table)} ({definitions})")
+    _create_storage(table, session)
 
 
 def create_as(statement: st.CreateTableAs, session: Session) -> Result:
@@ -66,9 +74,10 @@ def create_as(statement: st.CreateTableAs, session: Session) -> Result:
     distributed = statement.distributed or translation.reads_distributed
     columns = result_columns(relation)
     table = _new_table(statement.table, columns, statement.cluster_by, distributed, session)
-    typed = ", ".join(f"CAST(c{c.slot} AS {c.type.duckdb}) AS c{c.slot}" for c in columns)
-    query = f"{translation.prefix()}SELECT {typed} FROM ({relation.sql})"
-    return Result(session.fetch_one(f"{_create_sql(table)} AS {query}"))
+    _create_storage(table, session, relation.digests)
+    slots = ", ".join(f"c{column.slot}" for column in columns)
+    query = f"{translation.prefix()}SELECT {slots} FROM ({relation.sql})"
+    return Result(session.fetch_one(f"INSERT INTO {table.storage} {query}"))
 
 
 def clone(statement: st.CloneTable, session: Session) -> None:

@@ -30,6 +30,11 @@ TEXT_LENGTHS = {
 }
 
 
+def is_digest(value: Value) -> bool:
+    """Whether the value is the result of HASHBYTES as hex digits."""
+    return value.sql.startswith(tuple(f"upper({name}(" for name in DIGEST_LENGTHS))
+
+
 @dataclass
 class Conversion:
     """One conversion between different types, with a method for each family of target."""

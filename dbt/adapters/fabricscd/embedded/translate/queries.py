@@ -8,6 +8,7 @@ from ..errors import Error
 from ..syntax import nodes
 from .casts import as_bigint, coerce
 from .comparison import key
+from .conversions import is_digest
 from .expressions import value
 from .predicates import condition
 from .scope import Grouping, Relation, Scope, Source
@@ -85,7 +86,9 @@ class QueryTranslation(TableTranslation):
             Column(name, each.type, slot, each.nullable, each.identity and plain)
             for slot, (name, each) in enumerate(outputs)
         ]
-        relation = Relation(f"SELECT {select_list([v.sql for v in selected])}{body}", columns)
+        digests = frozenset(slot for slot, (_, each) in enumerate(outputs) if is_digest(each))
+        sql = f"SELECT {select_list([each.sql for each in selected])}{body}"
+        relation = Relation(sql, columns, digests)
         if args["distinct"]:
             if len(selected) > len(outputs):
                 raise Error(

@@ -42,6 +42,7 @@ class Relation(NamedTuple):
 
     sql: str
     columns: list[Column]
+    digests: frozenset[int] = frozenset()  # the slots that the query itself fills with a hash
 
 
 @dataclass

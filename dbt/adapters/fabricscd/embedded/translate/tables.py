@@ -107,10 +107,9 @@ class TableTranslation(Translation):
                 path = (name.database or self.database, name.schema or "dbo", name.name)
                 names = [path, path[1:], path[2:]]
         else:
-            sql, columns = self._derived(node.this, outer)
-            relation = Relation(
-                f"({sql})", named_columns(columns, node.args["columns"], str(label))
-            )
+            derived = self._derived(node.this, outer)
+            columns = named_columns(derived.columns, node.args["columns"], str(label))
+            relation = Relation(f"({derived.sql})", columns)
         alias = self.alias()
         values = {
             c.name: Value(f"{alias}.c{c.slot}", c.type, c.nullable, identity=c.identity)
@@ -162,7 +161,7 @@ class TableTranslation(Translation):
         (definition,) = parse_batch(view.detail["definition"]).statements
         assert isinstance(definition, CreateView)
         try:
-            sql, columns = self.view_body(view, definition)
+            sql, columns, _ = self.view_body(view, definition)
         except Error as error:
             if error.number not in (207, 208) or "binding errors" in error.text:
                 raise
