@@ -1,6 +1,7 @@
 """What dbt promises of snapshots beyond their rows, and the engine's limits."""
 
 import json
+from hashlib import md5
 from pathlib import Path
 
 import pytest
@@ -127,6 +128,55 @@ class TestOverrides:
             (1, "a", 40),
             (2, "A", 40),
         ]
+
+
+class TestOwnMerge:
+    @pytest.fixture(scope="class")
+    def macros(self):
+        return {
+            "merge.sql": """
+            {% macro fabricscd__snapshot_merge_sql(target, source, insert_cols) %}
+              update h set dbt_valid_to = s.dbt_valid_to
+              from {{ target }} as h join {{ source }} as s on s.dbt_scd_id = h.dbt_scd_id;
+              insert into {{ target }} ({{ insert_cols | join(', ') }})
+              select {{ insert_cols | join(', ') }} from {{ source }} as s
+              where dbt_change_type = 'insert'
+            {% endmacro %}"""
+        }
+
+    @pytest.mark.parametrize("duplicates", ["error", "versions"])
+    def test_it_can_find_versions_by_id_as_dbts_does(self, scd, duplicates):
+        scd.define(duplicates, meta={"scd": {"on_duplicate_key": duplicates}})
+        run_twice(scd, duplicates)
+        assert scd.rows(duplicates) == HISTORY
+
+
+class TestIds:
+    PARTS = {
+        "smallint": (-7, "-7"),
+        "int": (-2147483647, "-2147483647"),
+        "bigint": (2**63 - 1, "9223372036854775807"),
+        "decimal(9,2)": (7.5, "7.50"),
+        "date": ("2026-03-04", "2026-03-04"),
+        "datetime2(6)": ("2026-03-04 05:06:07.123456", "2026-03-04 05:06:07.123456"),
+        "varchar(9)": ("a|b ", "4:a|b "),
+        "varbinary(9)": ("0x0A", "1:0A"),
+    }
+
+    def test_an_id_is_the_documented_hash(self, scd):
+        key = {f"k{n}": type for n, type in enumerate(self.PARTS)}
+        values, texts = zip(*self.PARTS.values(), strict=True)
+        nulls = [None] * len(key)
+        starts = [f"2026-01-0{n} 00:00:00.000001" for n in (1, 2)]
+        scd.define("ids", unique_key=list(key))
+        for start in starts:
+            scd.load("ids", [(*values, start), (*nulls, start)], {**key, "u": "datetime2(6)"})
+            scd.run("ids")
+        assert {id for (id,) in scd.rows("ids", "dbt_scd_id")} == {
+            md5(f"{parts}|{start}".encode()).hexdigest().upper()
+            for parts in ("|".join(texts), "||||||:|:")
+            for start in starts
+        }
 
 
 class TestPlaces:
