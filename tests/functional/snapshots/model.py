@@ -2,7 +2,7 @@
 
 import datetime as dt
 from collections import defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 TICK = dt.timedelta(microseconds=1)
 EPOCH = dt.datetime(1900, 1, 1)
@@ -23,6 +23,10 @@ class Version:
 
 def key_of(row):
     return row["a"], row["b"]
+
+
+def open_ones(versions):
+    return [each for each in versions if each.end is None]
 
 
 class History:
@@ -100,21 +104,32 @@ class History:
         elif last.end:
             versions.append(Version(dict(row), u, u if u >= last.end else max(clock, last.end)))
         elif last.marker or self.has_changed(last, row, u, clock):
-            last.end = self.end_of(last, u, clock)
+            self.close(versions, u, clock)
             versions.append(Version(dict(row), u, last.end))
         else:
-            last.values.update({name: row[name] for name in self.settings.get("overwrite", ())})
+            for each in open_ones(versions):
+                each.values.update({name: row[name] for name in self.settings.get("overwrite", ())})
 
     def delete(self, versions, u, clock):
         last = versions[-1]
-        last.end = self.end_of(last, u, clock)
+        self.close(versions, u, clock)
         if self.config["hard_deletes"] == "new_record":
             values = {name: last.values.get(name) for name in self.columns}
             versions.append(Version(values, u or last.end, last.end, marker=True))
 
     @staticmethod
-    def end_of(version, u, clock):
-        return u if u and u > version.start else max(clock, version.start + TICK)
+    def close(versions, u, clock):
+        start = versions[-1].start
+        for each in open_ones(versions):
+            each.end = u if u and u > start else max(clock, start + TICK)
+
+    def add_twins(self, a, earlier):
+        """Damage: repeat the open versions of the keys that start with `a`, or vary them too."""
+        for key, versions in self.versions.items():
+            for each in open_ones(versions) if key[0] == a else ():
+                values = {**each.values, **({"v": "twin"} if earlier else {})}
+                start, updated = each.start - earlier, each.updated - earlier
+                versions.insert(-1, replace(each, values=values, start=start, updated=updated))
 
     def has_changed(self, version, row, u, clock):
         if self.config["strategy"] == "timestamp":

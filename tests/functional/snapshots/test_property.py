@@ -12,7 +12,7 @@ from decimal import Decimal
 import pytest
 
 from tests.functional.snapshots.model import History, Refused
-from tests.functional.snapshots.support import CLOCK_FROM_ENV, day
+from tests.functional.snapshots.support import CLOCK_FROM_ENV, day, literal
 
 SEED = int(os.environ.get("PROPERTY_SEED", "1"))
 SNAPSHOTS = int(os.environ.get("PROPERTY_SNAPSHOTS", "24"))
@@ -160,7 +160,27 @@ def stored(scd, name, names):
     return Counter(tuple(map(row.get, names)) for row in rows), [row["dbt_scd_id"] for row in rows]
 
 
+def add_twins(scd, name, story, mark):
+    """Give some keys further open versions, as other adapters do, in the table and the model."""
+    a, hours = story.random.choice([0, -1]), story.random.choice([0, 1, 500])
+    story.history.add_twins(a, dt.timedelta(hours=hours))
+    twins, end = scd.table("twins_source"), literal(story.stored_sentinel)
+    changes = [f"dbt_scd_id = concat({mark}, 't', left(dbt_scd_id, 30))"]
+    changes += [f"{c} = dateadd(hour, -{hours}, {c})" for c in ("dbt_valid_from", "dbt_updated_at")]
+    changes += ["v = 'twin'"] if hours else []
+    for statement in (
+        f"select * into {twins} from {scd.table(name)} "
+        f"where a = {a} and (dbt_valid_to is null or dbt_valid_to = {end})",
+        f"update {twins} set {', '.join(changes)}",
+        f"insert into {scd.table(name)} select * from {twins}",
+        f"drop table {twins}",
+    ):
+        scd.sql(statement)
+
+
 class Property:
+    damaged = False
+
     @pytest.fixture(scope="class")
     def macros(self):
         return {"clock.sql": CLOCK_FROM_ENV}
@@ -169,10 +189,13 @@ class Property:
         seeds = range(SEED * 1000, SEED * 1000 + SNAPSHOTS)
         stories = {f"s{seed}": Story(f"{type(self)}{seed}", self.settings) for seed in seeds}
         names, written = ("a", "b", "v", "u", "n", "o", "w", "x"), set()
-        for clock in (day(10 * number + 20) for number in range(ROUNDS)):
+        for number in range(ROUNDS):
+            clock = day(10 * number + 20)
             monkeypatch.setenv("TEST_CLOCK", str(clock))
             refusals = {}
             for name, story in stories.items():
+                if self.damaged and name in written:
+                    add_twins(scd, name, story, number)
                 rows, refusals[name] = story.advance(clock)
                 scd.load(name, [row.values() for row in rows], story.columns)
                 scd.define(name, story.config)
@@ -200,3 +223,11 @@ class TestSettings(Property):
 
 class TestReplays(Property):
     settings = staticmethod(Story.replay_settings)
+
+
+class TestDamaged(Property):
+    damaged = True
+
+    @staticmethod
+    def settings(story):
+        return story.random.choice([story.some_settings, story.replay_settings])()

@@ -57,6 +57,20 @@ the_twin_that_starts_last_is_compared:
     - [3, b, run2, null]
     - [4, a, d1, null]
 
+twins_deleted_before_their_start_show_no_sentinel:
+  config: {hard_deletes: invalidate}
+  runs:
+    - [[1, a, d1], [2, a, "2090-01-01"]]
+    - before:
+        - insert into {snapshot} select id, 'b', u, 'x', '2026-01-01', '2026-01-01', null from {snapshot} where id = 2
+      rows: [[1, a, d1]]
+    - [[1, b, d2]]
+  expect:
+    - [1, a, d1, d2]
+    - [1, b, d2, null]
+    - [2, b, d1, "2090-01-01 00:00:00.000001"]
+    - [2, a, "2090-01-01", "2090-01-01 00:00:00.000001"]
+
 twins_do_not_hide_an_empty_source:
   damaged: true
   config: {hard_deletes: invalidate}

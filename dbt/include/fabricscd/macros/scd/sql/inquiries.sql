@@ -1,8 +1,8 @@
 {# Queries that a run sends only when the staged changes raise a question. #}
 
 {#
-  The latest end in the future that is shared by versions which no other follows. A version that was
-  deleted before its start ends a tick after it, and is none of those.
+  The latest end in the future that is shared by versions which no other follows. A key that was
+  deleted before its last start has its open versions end a tick after that, so such a start counts as following.
 #}
 {% macro scd_former_sentinel_sql(plan, has_open_rows) -%}
   {%- set scd = fabricscd | default(dbt) -%}
@@ -10,12 +10,11 @@
 select top 1 cast(scd__to as varchar(40)) as former, sharing, lasts
 from (
     select h.scd__to, count_big(*) as sharing,
-        count_big(case when later.scd__from is null and h.scd__updated < h.scd__to
-            and {{ scd.scd_outlasts_a_tick_sql('h.scd__from', 'h.scd__to') }} then 1 end) as lasts
+        count_big(case when later.scd__from is null and h.scd__updated < h.scd__to then 1 end) as lasts
     from {{ versions }} as h
     left join {{ versions }} as later
         on {{ scd.scd_all_match_sql(plan.key, 'h', 'later') }}
-        and later.scd__from > {{ soon }} and later.scd__from >= h.scd__to
+        and later.scd__from >= {{ soon }} and not {{ scd.scd_outlasts_a_tick_sql('later.scd__from', 'h.scd__to') }}
     where h.scd__to > {{ soon }}
     group by h.scd__to
 ) as ends

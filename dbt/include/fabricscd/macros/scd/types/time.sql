@@ -93,5 +93,5 @@
 
 {# True if `end` is more than a tick after `start`. The last time of all has no tick after it. #}
 {% macro scd_outlasts_a_tick_sql(start, end) -%}
-case when {{ start }} < {{ end }} then dateadd(microsecond, 1, {{ start }}) end < {{ end }}
+case when {{ start }} < {{ end }} then dateadd(microsecond, 1, {{ start }}) else {{ start }} end < {{ end }}
 {%- endmacro %}
