@@ -27,12 +27,12 @@
     {% endfor %}
     {{ return(scd.scd_md5_sql(hashes | join('\n        + '))) }}
   {% endif %}
-  {% set pieces = [] %}
+  {% set pieces, self_spelled = [], ('smallint', 'int', 'bigint', 'datetime2') %}
   {% for part in parts %}
     {% set length = 'cast(datalength(' ~ part.sql ~ ") as varchar(max)), ':', " if part.type.family in ('text', 'binary') else '' %}
-    {% do pieces.append(length ~ scd.scd_as_text_sql(part.sql, part.type)) %}
+    {% do pieces.append(part.sql if part.type.name in self_spelled else length ~ scd.scd_as_text_sql(part.sql, part.type)) %}
   {% endfor %}
-  {# CONCAT takes NULL for empty text, and needs two arguments. #}
+  {# CONCAT spells those types as a cast does, takes NULL for empty text, and needs two arguments. #}
   {{ return(scd.scd_md5_sql('concat(' ~ pieces | join(", '|',\n        ") ~ (", '')" if parts | length == 1 else ')'))) }}
 {% endmacro %}
 

@@ -1,6 +1,7 @@
 {#
   The stored versions as a derived table: `columns` and the key in the plan's types, and the meta
   columns under fixed names. `scd__to` is NULL on an open version, whatever the sentinel.
+  The id is wide, and is read only for a project's own staging or merge.
   Each use takes its own copy, since some engines would store a CTE that is used twice.
 #}
 {% macro scd_versions_sql(plan, columns=[], only_open=false) -%}
@@ -16,7 +17,7 @@
     {%- for column in (meta.values() | selectattr('stored') | list + plan.dropped) if only_open and plan.strategy == 'custom' %}
             {{ column.prior or column.quoted }} as {{ column.alias or column.quoted }},
     {%- endfor %}
-            {{ meta.scd_id.prior or 'cast(null as varchar(32))' }} as scd__id,
+            {{ plan.is_overridden and meta.scd_id.prior or 'cast(null as varchar(32))' }} as scd__id,
             coalesce({{ stored.updated }}, {{ epoch }}) as scd__{{ 'recorded' if zone else 'updated' }},
             coalesce({{ stored.start }}, {{ epoch }}) as scd__from,
             {{ stored.closed_end }} as scd__to,

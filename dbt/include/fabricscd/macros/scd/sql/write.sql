@@ -44,15 +44,13 @@ select 1 as written;
   {%- set statements -%}
 {{ scd.scd_create_history_sql(plan, scd.scd_keyed_sql(plan, plan.query_ctes), values, 'scd__keyed') }}
 select @scd__new = count_big(*), @scd__undated = count_big(case when scd__note = 'undated' then 1 end),
-    @scd__faults = count_big(case when scd__copies > 1 or scd__note <> 'undated' then 1 end)
-from (
-    select count_big(*) as scd__copies, min(scd__note) as scd__note
-    from (
-        select {% for part in plan.key %}{{ part.expression or part.target }} as scd__part_{{ loop.index }}, {% endfor %}{{ note }} as scd__note
-        from {{ plan.local }} as source_data
-    ) as versions
-    group by scd__part_{{ range(1, plan.key | length + 1) | join(', scd__part_') }}
-) as by_key;
+    @scd__faults = count_big(case when scd__note <> 'undated' then 1 end) + count_big(*) - (
+        select count_big(*) from (
+            select distinct {% for part in plan.key %}{{ part.expression or part.target }} as scd__part_{{ loop.index }}{{ ', ' if not loop.last }}{% endfor %}
+            from {{ plan.local }} as source_data
+        ) as distinct_keys
+    )
+from (select {{ note }} as scd__note from {{ plan.local }} as source_data) as versions;
 if @scd__faults > 0 drop table {{ plan.local }};
   {%- endset -%}
 {{ plan.header }}declare @scd__new bigint, @scd__undated bigint, @scd__faults bigint;
