@@ -11,7 +11,7 @@ declare @scd__rows bigint, @scd__closed bigint, @scd__settled bigint, @scd__alig
 select
     @scd__rows = count_big(*),
     @scd__closed = count_big({{ stored.closed_end }}),
-    @scd__settled = count_big(case when {{ stored.end }} {{ '= ' ~ scd.scd_time_sql(sentinel) if sentinel else 'is null' }} then 1 end),
+    @scd__settled = {% if sentinel %}count_big(case when {{ stored.end }} = {{ scd.scd_time_sql(sentinel) }} then 1 end){% else %}count_big(*) - count_big({{ stored.end }}){% endif %},
     @scd__aligned = count_big(case when {{ stored.start }} = {{ stored.updated }} then 1 end),
     @scd__last_start = max({{ stored.start }}),
     @scd__last_end = max({{ stored.closed_end }})
