@@ -16,7 +16,6 @@ from tests.functional.snapshots.support import CLOCK_FROM_ENV, day, literal
 
 SEED = int(os.environ.get("PROPERTY_SEED", "1"))
 SNAPSHOTS = int(os.environ.get("PROPERTY_SNAPSHOTS", "24"))
-ROUNDS = 5
 KEYS = [(a, b) for a in (None, 0, -1) for b in (None, "", "k|")]
 SENTINELS = [None, None, dt.datetime(9999, 12, 31, 23, 59, 59, 999999), dt.datetime(2999, 12, 31)]
 STRATEGIES = [
@@ -180,6 +179,7 @@ def add_twins(scd, name, story, mark):
 
 class Property:
     damaged = False
+    clocks = tuple(map(day, (20, 30, 40, 50, 60)))
 
     @pytest.fixture(scope="class")
     def macros(self):
@@ -189,8 +189,7 @@ class Property:
         seeds = range(SEED * 1000, SEED * 1000 + SNAPSHOTS)
         stories = {f"s{seed}": Story(f"{type(self)}{seed}", self.settings) for seed in seeds}
         names, written = ("a", "b", "v", "u", "n", "o", "w", "x"), set()
-        for number in range(ROUNDS):
-            clock = day(10 * number + 20)
+        for number, clock in enumerate(self.clocks):
             monkeypatch.setenv("TEST_CLOCK", str(clock))
             refusals = {}
             for name, story in stories.items():
@@ -218,6 +217,9 @@ class TestDefaults(Property):
 
 
 class TestSettings(Property):
+    """The clock also stands still and goes back, which dated extracts cannot."""
+
+    clocks = tuple(map(day, (20, 30, 30, 24, 40)))
     settings = staticmethod(Story.some_settings)
 
 
