@@ -12,7 +12,7 @@
     extract=none, scope=[], overwritten=[], clock=scd.scd_time_sql(site.clock),
     replays=settings.extract_time or settings.on_duplicate_key == 'versions',
     deletes_missing=spec.hard_deletes != 'ignore' and not settings.deleted_when,
-    is_overridden=(scd.scd_override('snapshot_staging_table') or scd.scd_override('snapshot_merge_sql')) is not none,
+    own_staging=scd.scd_override('snapshot_staging_table'), own_merge=scd.scd_override('snapshot_merge_sql'),
     stage=stage, candidates=stage ~ '_candidates',
   ) %}
   {% for setting, field in [('delete_scope', 'scope'), ('overwrite', 'overwritten'), ('extract_time', 'extract')] if settings[setting] %}

@@ -71,7 +71,7 @@
 {% macro scd_chosen_merge_sql(plan) %}
   {% set scd = fabricscd | default(dbt) %}
   {% do store_result('scd__plan', plan) %}
-  {% set merge = scd.scd_override('snapshot_merge_sql') or scd.fabricscd__snapshot_merge_sql %}
+  {% set merge = plan.own_merge or scd.fabricscd__snapshot_merge_sql %}
   {% set columns = plan.all_columns | map(attribute='target') | list %}
   {% set sql = merge(this.incorporate(type='table'), scd.scd_staged_sql(plan), columns) | trim %}
   {{ return(sql if sql.endswith(';') else sql ~ '\n;') }}

@@ -41,7 +41,7 @@
 #}
 {% macro scd_compare(plan) %}
   {% set scd = fabricscd | default(dbt) %}
-  {% set override = plan.site.exists and scd.scd_override('snapshot_staging_table') %}
+  {% set override = plan.site.exists and plan.own_staging %}
   {% if plan.site.exists and not (override or plan.replays or plan.header or plan.aliases | length + 8 > 1024) %}
     {{ return(scd.scd_find_candidates(plan)) }}
   {% endif %}

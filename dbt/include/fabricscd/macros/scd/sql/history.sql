@@ -17,7 +17,7 @@
     {%- for column in (meta.values() | selectattr('stored') | list + plan.dropped) if only_open and plan.strategy == 'custom' %}
             {{ column.prior or column.quoted }} as {{ column.alias or column.quoted }},
     {%- endfor %}
-            {{ plan.is_overridden and meta.scd_id.prior or 'cast(null as varchar(32))' }} as scd__id,
+            {{ (plan.own_staging or plan.own_merge) and meta.scd_id.prior or 'cast(null as varchar(32))' }} as scd__id,
             coalesce({{ stored.updated }}, {{ epoch }}) as scd__{{ 'recorded' if zone else 'updated' }},
             coalesce({{ stored.start }}, {{ epoch }}) as scd__from,
             {{ stored.closed_end }} as scd__to,
