@@ -27,12 +27,14 @@ KINDS = {
 }
 
 
-def source_sql(keys: int, extracts: int, chosen: str, surcharge: int) -> str:
-    """The extracts whose number `e.n` meets `chosen`. Every key changes in every one."""
-    date = "dateadd(day, e.n, cast('2000-01-01' as datetime2(6)))"
+def source_sql(keys: int, extracts: int, every: int, chosen: str, surcharge: int) -> str:
+    """The extracts whose number `e.n` meets `chosen`. A key changes in one of `every`."""
+    age, start = f"(e.n + k.n) % {every}", "cast('2000-01-01' as datetime2(6))"
     return (
         f"select k.n as id, cast(concat('name ', k.n) as varchar(20)) as name,"
-        f" k.n + e.n * 7 + {surcharge} as price, {date} as updated, cast({date} as date) as dated"
+        f" k.n + (e.n - {age}) * 7 + case {age} when 0 then {surcharge} else 0 end as price,"
+        f" dateadd(day, e.n - {age}, {start}) as updated,"
+        f" cast(dateadd(day, e.n, {start}) as date) as dated"
         f" from ({numbers(keys)}) as k cross join ({numbers(extracts + 2)}) as e where {chosen}"
     )
 
@@ -48,9 +50,9 @@ def steps(extracts: int) -> dict[str, tuple[str, int]]:
     }
 
 
-def measure(runner: Runner, folder: Path, kind: str, keys: int, extracts: int) -> None:
+def measure(runner: Runner, folder: Path, kind: str, keys: int, extracts: int, every: int) -> None:
     config = {"unique_key": "id", **KINDS[kind]}
-    sizes = {WARM_UP: (2, 4), "history": (keys, extracts)}
+    sizes = {WARM_UP: (2, 4, 1), "history": (keys, extracts, every)}
     snapshots = [
         {"name": name, "relation": f"source('s', '{name}_source')", "config": config}
         for name in sizes
@@ -70,30 +72,32 @@ def measure(runner: Runner, folder: Path, kind: str, keys: int, extracts: int) -
             store = warehouse.store.format(table=table, query=query)
             warehouse.execute(f"drop table if exists {table}", store)
         seconds[step] = runner.measure(folder, "snapshot").node_seconds
+        if step == "late":
+            ((versions,),) = warehouse.rows(f"select count(*) from {SCHEMA}.history")
 
-    ((versions,),) = warehouse.rows(f"select count(*) from {SCHEMA}.history")
-    if versions != keys * (extracts + 2):
+    if versions != sum((extracts + 1 + key % every) // every + 1 for key in range(keys)):
         raise SystemExit(f"The history has {versions} versions.")
     runner.dbt(folder, "run-operation drop_target_schema")
     figures = " | ".join(f"{each:.2f}" for each in seconds.values())
-    print(f"| {kind} | {keys:,} | {extracts:,} | {figures} |", flush=True)
+    print(f"| {kind} | {keys:,} | {extracts:,} | {versions:,} | {figures} |", flush=True)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--keys", type=int, default=10_000, help="the rows in one extract")
     parser.add_argument("--extracts", type=int, nargs="+", default=[100])
+    parser.add_argument("--every", type=int, default=1, help="a key changes in one extract of N")
     parser.add_argument("--kinds", nargs="+", choices=KINDS, default=["check"])
     parser.add_argument("--target", choices=("embedded", "server"), default="embedded")
     options = parser.parse_args()
 
-    headings = ["Kind", "Keys", "Extracts", *(f"{step} (s)" for step in steps(0))]
+    headings = ["Kind", "Keys", "Extracts", "Versions", *(f"{step} (s)" for step in steps(0))]
     print(f"| {' | '.join(headings)} |\n{'|---' * len(headings)}|")
     with tempfile.TemporaryDirectory() as scratch:
-        output = {**profile_output(options.target, Path(scratch)), "threads": 1}
+        runner = Runner(OUR_DBT, {**profile_output(options.target, Path(scratch)), "threads": 1})
         for kind in options.kinds:
             for extracts in options.extracts:
-                measure(Runner(OUR_DBT, output), Path(scratch), kind, options.keys, extracts)
+                measure(runner, Path(scratch), kind, options.keys, extracts, options.every)
 
 
 if __name__ == "__main__":

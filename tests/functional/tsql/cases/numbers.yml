@@ -135,3 +135,6 @@ cases:
   - sql: select cast(substring(b, 2, 8) as bigint) from (values (1, 0x01), (2, 0x0001FF), (3, 0x00FFFFFFFFFFFFFFFE07), (4, null)) v(n, b) order by n
     rows: [[0], [511], [-2], [null]]
   - {value: "cast(0xAA8000000000000000 as bigint)", is: -9223372036854775808, babelfish: keeps the first bytes}
+  - {value: "cast(cast(hashbytes('MD5', 'b') as binary(4)) as int)", is: -1830068226}
+  - {value: "cast(cast(hashbytes('MD5', 'b') as binary(8)) as bigint)", is: -7860083176248561684}
+  - {sql: "select cast(0xFFFE as smallint), cast(0xFE as tinyint), cast(0x02 as bit), cast(0x00 as bit)", rows: [[-2, 254, true, false]], babelfish: has no cast from binary to bit}

@@ -21,8 +21,14 @@ NUMBER_PATTERNS = {
     "money": r"[+-]?\d*\.?\d*",
     "float": r"(?:[+-]?(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d+)?)?",
 }
-# DuckDB's hash functions give hex digits, which need not become bytes on their way to text.
 DIGEST_LENGTHS = {"md5": 32, "sha1": 40, "sha256": 64}
+
+
+def _digest_length(sql: str) -> int:
+    """The hex digits of a hash, which are cheaper to cut or to show than its bytes. Else 0."""
+    return DIGEST_LENGTHS.get(sql.removeprefix("unhex(").partition("(")[0], 0)
+
+
 # The most characters that a value of each type takes as text.
 TEXT_LENGTHS = {
     **{"null": 1, "bit": 1, "tinyint": 4, "smallint": 6, "int": 12, "bigint": 24},
@@ -92,7 +98,7 @@ class Conversion:
 
     def _binary_text(self, sql: str) -> str:
         if self.style in (1, 2):
-            digest = DIGEST_LENGTHS.get(sql.removeprefix("unhex(").partition("(")[0])
+            digest = _digest_length(sql)
             digits = f"upper{sql.removeprefix('unhex')}" if digest else f"hex({sql})"
             digits = f"('0x' || {digits})" if self.style == 1 else digits
             size = self.target.size
@@ -146,6 +152,8 @@ class Conversion:
             return f"unhex({digits})"
         elif source.family != "binary":
             raise self._unsupported()
+        elif 0 < 2 * target.size < _digest_length(sql):
+            return f"unhex(left({sql.removeprefix('unhex')}, {2 * target.size}))"
         sql = sql if fits(source, target) else cut(sql, target)
         return padded(sql, target) if target.padded else sql
 
@@ -226,12 +234,10 @@ class Conversion:
     def _binary_number(self, sql: str) -> str:
         if self.target.family not in ("integer", "bit"):
             raise self._unsupported()
-        bits = 8 * self.target.max_length
-        if bits == 64:
-            return f"CAST(CAST((unhex('{'00' * 8}') || {sql})[-8:] AS BIT) AS BIGINT)"
-        unsigned = f"CAST(CAST('0x0' || right(hex({sql}), {bits // 4}) AS UBIGINT) AS HUGEINT)"
-        half = 2 ** (bits - 1) if bits > 8 else 0
-        return f"CAST(({unsigned} + {half}) % {2**bits} - {half} AS {self.target.duckdb})"
+        source, size = self.value.type, self.target.max_length
+        if not (source.padded and source.size == size):
+            sql = f"(unhex('{'00' * size}') || {sql})[-{size}:]"
+        return f"CAST(CAST({sql} AS BIT) AS {self.target.duckdb})"
 
     def _parse_number(self, sql: str) -> str:
         target = self.target

@@ -20,6 +20,11 @@ cross join (
     from {{ splice.tables.timeline }}
 ) as events
 cross join (
+    select count_big({{ 'distinct ' if splice.extract }}scd__at) as pruned
+    from {{ splice.tables.rows }}
+    where scd__at < {{ scd.scd_time_sql(splice.journal.pruned_before) }}
+) as ignored
+cross join (
     select count_big(case when scd__verdict in ('new', 'late', 'corrected') then 1 end) as applied,
   {%- for verdict in ('late', 'corrected', 'known', 'partial') %}
         count_big(case when scd__verdict = '{{ verdict }}' then 1 end) as "{{ verdict }}",

@@ -60,18 +60,17 @@ scd__ranked as (
 {% endmacro %}
 
 
-{# One row about the delivery, and about the history before anything else is read from it. #}
+{# One row about the delivery, and about the history and its journal before anything else is read from them. #}
 {% macro scd_delivery_summary_sql(splice) -%}
-  {%- set scd, pruned = dbt if dbt.scd_quote else fabricscd, splice.journal.pruned_before -%}
+  {%- set scd = dbt if dbt.scd_quote else fabricscd -%}
+  {%- set seal = scd.scd_journal_seal_sql(splice.history, splice.journal) -%}
 select *
 from (
     select count_big(*) as delivered, count_big(scd__fault) as faults,
-        count_big(case when scd__note = 'undated' then 1 end) as undated,
-        count_big({{ 'distinct ' if splice.extract }}
-            case when scd__at < {{ scd.scd_time_sql(pruned) }} then scd__at end) as pruned
+        count_big(case when scd__note = 'undated' then 1 end) as undated
     from {{ splice.tables.rows }}
 ) as delivery
-cross join {{ scd.scd_survey_sql(splice) }} as survey;
+cross join {{ scd.scd_survey_sql(splice) }} as survey{{ '\ncross join ' ~ seal ~ ' as seal' if seal }};
 {%- endmacro %}
 
 

@@ -160,5 +160,6 @@ scd__changes as (
   {%- do parts.append({'sql': scd.scd_time_sql(splice.probe.now), 'type': scd.scd_type('datetime2', none, 6)}) -%}
 update {{ splice.stage }} set {{ id.alias }} = {{ scd.scd_id_sql(parts, splice.meta.valid_from.alias) }}
 where dbt_change_type not in ('update', 'delete', 'none')
-    and {{ id.alias }} in (select {{ id.prior }} from {{ splice.history.table }});
+    and {{ scd.scd_history_id_sql(splice.history, id.alias) }}
+        in (select {{ scd.scd_history_id_sql(splice.history, id.prior) }} from {{ splice.history.table }});
 {%- endmacro %}

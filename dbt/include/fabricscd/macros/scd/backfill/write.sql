@@ -28,7 +28,8 @@ delete history
 from {{ history.local }} as history
 join {{ scd.scd_renamed_sql(splice, splice.stage, filter, ['scd__stored_from', id.alias ~ ' as scd__id']) }} as staged
     on staged.scd__stored_from = {{ scd.scd_history_time_sql(history, 'valid_from', 'history.') }}
-        and coalesce(staged.scd__id, '') = coalesce(history.{{ id.target }}, '')
+        and {{ scd.scd_history_id_sql(history, 'staged.scd__id') }}
+            = {{ scd.scd_history_id_sql(history, 'history.' ~ id.target) }}
         {{- scd.scd_finds_key_sql(splice, summary) }}
 {%- endmacro %}
 

@@ -49,3 +49,9 @@
 {% macro scd_md5_sql(text) -%}
 convert(varchar(32), hashbytes('MD5', {{ text }}), 2)
 {%- endmacro %}
+
+
+{# The first bytes of the MD5 of `text`, as an `int` or a `bigint`. #}
+{% macro scd_md5_number_sql(text, type) -%}
+cast(cast(hashbytes('MD5', {{ text }}) as binary({{ {'int': 4, 'bigint': 8}[type] }})) as {{ type }})
+{%- endmacro %}

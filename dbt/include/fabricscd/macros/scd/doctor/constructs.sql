@@ -153,7 +153,7 @@
     {'name': 'CONVERT style 3', 'expected': '3.0000000000000004',
       'answer': 'left(ltrim(convert(varchar(30), cast(0.1 as float) + cast(0.2 as float), 3)), 18)'},
     {'name': 'a hash as a bigint', 'expected': '919145239626757800',
-      'answer': "cast(substring(hashbytes('MD5', 'a'), 1, 8) as bigint) & cast(9223372036854775807 as bigint)"},
+      'answer': scd.scd_md5_number_sql("'a'", 'bigint') ~ ' & cast(9223372036854775807 as bigint)'},
   ]) }}
 {% endmacro %}
 

@@ -37,6 +37,14 @@
 {% endmacro %}
 
 
+{# A version's id, or another `value` like it, as ids are matched: code by code, and a missing one as empty text. #}
+{% macro scd_history_id_sql(history, value=none) %}
+  {% set scd, id = dbt if dbt.scd_quote else fabricscd, history.meta.scd_id %}
+  {% set type = dict(id.type, collation=id.type.collation or history.probe.collation) %}
+  {{ return(scd.scd_binary_text_sql('coalesce(' ~ (value or id.quoted) ~ ", '')", type)) }}
+{% endmacro %}
+
+
 {# Where an open version ends, while intervals are compared. #}
 {% macro scd_history_forever_sql() %}
   {{ return("cast('9999-12-31 23:59:59.999999' as datetime2(6))") }}

@@ -19,7 +19,7 @@ delete from {{ journal.entries }} where {{ theirs }};
 
 {# To go before a prune: removes the earlier states of the versions that meet `goes`. #}
 {% macro scd_journal_prune_states_sql(history, journal, goes) -%}
-  {%- set id = 'coalesce(' ~ history.meta.scd_id.quoted ~ ", '')" -%}
+  {%- set id = (dbt if dbt.scd_quote else fabricscd).scd_history_id_sql(history) -%}
   {%- if journal.is_current -%}
 delete from {{ journal.entries }}
 where scd__kind = 'before' and {{ id }} in (select {{ id }} from {{ history.table }} where {{ goes }});
@@ -33,16 +33,16 @@ where scd__kind = 'before' and {{ id }} in (select {{ id }} from {{ history.tabl
 #}
 {% macro scd_journal_prune_sql(history, journal, before) -%}
   {%- set scd = dbt if dbt.scd_quote else fabricscd -%}
-  {%- set time, id = scd.scd_time_sql(before), history.meta.scd_id.quoted -%}
+  {%- set time, id = scd.scd_time_sql(before), scd.scd_history_id_sql(history) -%}
   {%- set pruned = {'pruned_before': [before, journal.pruned_before or ''] | max} -%}
 {{ scd.scd_journal_require_sql(journal) }}
 {% if journal.is_current -%}
 delete from {{ journal.entries }}
 where scd__kind = 'before' and {{ scd.scd_history_time_sql(history, 'valid_from') }} < {{ time }}
-        and coalesce({{ id }}, '') not in (
-            select coalesce({{ id }}, '') from {{ history.table }}
+        and {{ id }} not in (
+            select {{ id }} from {{ history.table }}
             union all
-            select coalesce({{ id }}, '') from {{ journal.entries }}
+            select {{ id }} from {{ journal.entries }}
             where scd__kind = 'before' and scd__run in (select run from {{ journal.runs }} where clock >= {{ time }})
                 and (scd__state = 'open' or {{ scd.scd_history_time_sql(history, 'valid_to') }} >= {{ time }})
         )
@@ -68,12 +68,13 @@ where scd__kind = 'before' and {{ scd.scd_history_time_sql(history, 'valid_from'
 
 {# An id is a hash of its key, so it goes when the last copy of its version does. #}
 {% macro scd_journal_drop_orphans_sql(history, journal) -%}
-  {%- set id = history.meta.scd_id.quoted -%}
+  {%- set scd = dbt if dbt.scd_quote else fabricscd -%}
+  {%- set id = scd.scd_history_id_sql(history) -%}
 delete added
 from {{ journal.entries }} as added
 left join (
     select {{ id }} as scd__id from {{ history.table }}
     union select {{ id }} from {{ journal.entries }} where scd__kind = 'before'
-) as copies on copies.scd__id = added.{{ id }}
+) as copies on copies.scd__id = {{ id }}
 where added.scd__kind = 'added' and copies.scd__id is null;
 {%- endmacro %}

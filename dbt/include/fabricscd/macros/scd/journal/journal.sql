@@ -142,7 +142,7 @@ left join sys.types as t on t.user_type_id = c.system_type_id;
       if column.type.family != 'other' %}
     {% do parts.append({'sql': column.quoted, 'type': column.type}) %}
   {% endfor %}
-  {{ return("cast(cast(substring(hashbytes('MD5', " ~ scd.scd_hashed_text_sql(parts) ~ '), 1, 4) as int) as bigint)') }}
+  {{ return('cast(' ~ scd.scd_md5_number_sql(scd.scd_hashed_text_sql(parts), 'int') ~ ' as bigint)') }}
 {% endmacro %}
 
 

@@ -2,10 +2,11 @@
 
 {# A derived table of the first such entries. `run` is SQL for the run's number; NULL gives none. #}
 {% macro scd_journal_since_sql(history, journal, run) -%}
+  {%- set id = (dbt if dbt.scd_quote else fabricscd).scd_history_id_sql(history) -%}
 (
         select *
         from (
-            select *, min(scd__run) over (partition by {{ history.meta.scd_id.quoted }}) as scd__first_run
+            select *, min(scd__run) over (partition by {{ id }}) as scd__first_run
             from {{ journal.entries }}
             where scd__kind in ('before', 'added') and scd__run >= {{ run }}
         ) as since
@@ -24,7 +25,8 @@ select {{ names }}, {{ scd.scd_state_sql(history) }} as scd__state
     where not exists (
         select 1 from {{ journal.entries }} as later
         where later.scd__kind in ('before', 'added') and later.scd__run >= {{ run }}
-            and coalesce(later.{{ id }}, '') = coalesce(versions.{{ id }}, '')
+            and {{ scd.scd_history_id_sql(history, 'later.' ~ id) }}
+                = {{ scd.scd_history_id_sql(history, 'versions.' ~ id) }}
     )
     union all
     select {{ names }}, scd__state

@@ -15,9 +15,9 @@
 insert into {{ journal.entries }} ({{ names | join(', ') }}, scd__run, scd__kind, scd__state)
 select {{ values | join(', ') }},
     {{ journal.run }}, case when scd__state is null then 'added' else 'before' end, scd__state
-from (select distinct coalesce(scd__id, '') as scd__id from ({{ ids }}) as listed) as touched
+from (select distinct {{ scd.scd_history_id_sql(history, 'scd__id') }} as scd__id from ({{ ids }}) as listed) as touched
 left join (select *, {{ scd.scd_state_sql(history) }} as scd__state from {{ history.table }}) as versions
-    on coalesce({{ id }}, '') = scd__id;
+    on {{ scd.scd_history_id_sql(history) }} = scd__id;
   {%- endif -%}
 {%- endmacro %}
 
@@ -60,7 +60,7 @@ from {{ found }};
 {# The last run's fingerprint, less that of the versions that this one saved, plus that of what became of them. #}
 {% macro scd_next_fingerprint_sql(history, journal) -%}
   {%- set scd = dbt if dbt.scd_quote else fabricscd -%}
-  {%- set id = 'coalesce(' ~ history.meta.scd_id.quoted ~ ", '')" -%}
+  {%- set id = scd.scd_history_id_sql(history) -%}
   {%- set entries = journal.entries ~ ' where scd__run >= ' ~ journal.run -%}
   {%- set touched = history.table ~ ' where ' ~ id ~ ' in (select ' ~ id ~ ' from ' ~ entries
     ~ " and scd__kind not in ('row', 'extract'))" -%}

@@ -52,7 +52,7 @@
 
 {# A query for the ids that were touched since the run `first`. Before a first load there was nothing. #}
 {% macro scd_undone_ids_sql(history, journal, first) -%}
-  {%- set id = "coalesce(" ~ history.meta.scd_id.quoted ~ ", '')" -%}
+  {%- set id = (dbt if dbt.scd_quote else fabricscd).scd_history_id_sql(history) -%}
 select {{ id }} as scd__id from {{ history.table if first['action'] == 'first load' else
   journal.entries ~ " where scd__kind in ('before', 'added') and scd__run >= " ~ first['run'] }}
 {%- endmacro %}
@@ -67,7 +67,7 @@ where {{ '1 = 0' if first['action'] == 'first load' else "scd__kind = 'before'" 
 
 {% macro scd_undo_effect_sql(history, journal, first) -%}
   {%- set scd = dbt if dbt.scd_quote else fabricscd -%}
-  {%- set id = "coalesce(" ~ history.meta.scd_id.quoted ~ ", '')" -%}
+  {%- set id = scd.scd_history_id_sql(history) -%}
 select coalesce(sum(case when restores = 0 then present end), 0) as removes, coalesce(sum(restores), 0) as restores
 from (
     select sum(present) as present, sum(1 - present) as restores
@@ -91,7 +91,7 @@ from (
 {{ scd.scd_journal_require_sql(journal) }}
 {{ scd.scd_journal_before_sql(history, journal, ids) }}
 delete from {{ history.table }}{{ '' if first['action'] == 'first load' else
-  ' where coalesce(' ~ id ~ ", '') in (" ~ ids ~ ')' }};
+  ' where ' ~ scd.scd_history_id_sql(history) ~ ' in (' ~ ids ~ ')' }};
 insert into {{ history.table }} ({{ names }})
 select {{ names }} from {{ scd.scd_undone_versions_sql(history, journal, first) }};
 delete from {{ journal.entries }} where scd__kind in ('row', 'extract') and scd__run >= {{ first['run'] }};

@@ -82,8 +82,8 @@ select {{ columns | map(attribute='unknown') | join(', ') }}
 
 {# 63 bits of the id's MD5. Facts store this, so it must never change. Other adapters' ids need not be hashes. #}
 {% macro scd_dimension_key_sql(history, key) -%}
-  {%- set id = (dbt if dbt.scd_quote else fabricscd).scd_dimension_id_sql(history, key) -%}
-cast(substring(hashbytes('MD5', {{ id }}), 1, 8) as bigint) & cast(9223372036854775807 as bigint)
+  {%- set scd = dbt if dbt.scd_quote else fabricscd -%}
+{{ scd.scd_md5_number_sql(scd.scd_dimension_id_sql(history, key), 'bigint') }} & cast(9223372036854775807 as bigint)
 {%- endmacro %}
 
 

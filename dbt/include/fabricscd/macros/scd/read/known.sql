@@ -47,10 +47,10 @@
 (exists (
     select 1
     from (
-        select {{ history.meta.scd_id.quoted }} as scd__id, scd__from, scd__to
+        select {{ scd.scd_history_id_sql(history) }} as scd__id, scd__from, scd__to
         from {{ scd.scd_history_live_sql(known, []) }} as live
     ) as scd__known
-    where coalesce(scd__id, '') = coalesce({{ prefix }}{{ history.meta.scd_id.quoted }}, '')
+    where scd__id = {{ scd.scd_history_id_sql(history, prefix ~ history.meta.scd_id.quoted) }}
         and scd__from = {{ scd.scd_history_time_sql(history, 'valid_from', prefix) }}
         and scd__from <= {{ time }} and ({{ time }} < scd__to or scd__to = {{ scd.scd_history_forever_sql() }})
 )
@@ -61,7 +61,7 @@
 
 {% macro scd_fail_if_restated_sql(history, journal, known_at) -%}
   {%- set scd = dbt if dbt.scd_quote else fabricscd -%}
-  {%- set parts, id = [], history.meta.scd_id.quoted -%}
+  {%- set parts, id = [], scd.scd_history_id_sql(history) -%}
   {%- for column in history.data + [history.meta.scd_id, history.meta.valid_from] if column.type.family != 'other' -%}
     {%- do parts.append({'sql': column.quoted, 'type': column.type}) -%}
   {%- endfor -%}
@@ -74,7 +74,7 @@
         select {{ scd.scd_hash_sql(parts) }} as scd__version from {{ since }} as saved where scd__kind = 'before'
         except
         select {{ scd.scd_hash_sql(parts) }} from {{ history.table }}
-        where coalesce({{ id }}, '') in (select coalesce({{ id }}, '') from {{ since }} as saved)
+        where {{ id }} in (select {{ id }} from {{ since }} as saved)
     ) as restated
 )
 {%- endmacro %}

@@ -4,7 +4,7 @@
 #}
 {% macro scd_run_backfill(run, plan) %}
   {% set scd = dbt if dbt.scd_quote else fabricscd %}
-  {% set splice, queries = scd.scd_splice(plan, scd.scd_backfill_journal(run, plan)), [] %}
+  {% set splice, queries = scd.scd_splice(plan, scd.scd_find_journal(plan.history, run.log)), [] %}
   {% set changes = scd.scd_staging_ctes(splice, 'scd_difference_sql', queries) %}
   {% set copy = scd.scd_delivered_table_sql(splice, (queries or [plan.query])[-1]) %}
   {% set sql = scd.scd_staging_batch_sql(plan, copy ~ '\n' ~ scd.scd_delivery_summary_sql(splice)) %}
@@ -15,6 +15,7 @@
     {% do scd.scd_drop_stage(run, plan) %}
     {{ return({'setback': 'thorough'}) }}
   {% endif %}
+  {% set splice = dict(splice, journal=scd.scd_backfill_journal(run, splice, delivery)) %}
   {% do scd.scd_refuse_faults(run, plan, scd.scd_faulty_keys_sql(splice, 'rows')) if delivery['faults'] %}
 
   {% set sql = scd.scd_steady_read_sql(plan.probe, plan.history.table, scd.scd_splice_sql(splice, changes)) %}
@@ -35,22 +36,22 @@
 {#
   The journal, with the `ordering` of this run. A stored row of a change log is found by its time, so that must hold.
 #}
-{% macro scd_backfill_journal(run, plan) %}
+{% macro scd_backfill_journal(run, splice, delivery) %}
   {% set scd = dbt if dbt.scd_quote else fabricscd %}
-  {% set journal, column = scd.scd_journal(plan.history, run.log), plan.time and plan.time.column %}
-  {% set zone, digits = plan.settings.updated_at_timezone or 'UTC', plan.settings.updated_at_precision %}
+  {% set journal, column = scd.scd_checked_journal(splice.journal, delivery), splice.time and splice.time.column %}
+  {% set zone, digits = splice.settings.updated_at_timezone or 'UTC', splice.settings.updated_at_precision %}
   {% set rules = '|' ~ zone ~ '|' ~ (6 if digits is none else digits) %}
-  {% set time = none if plan.extract else column.name if column else plan.time.expression %}
+  {% set time = none if splice.extract else column.name if column else splice.time.expression %}
   {% set ordering = time and local_md5((time ~ rules) | lower) %}
   {% set before_renaming = column and column.stored and local_md5((column.stored.name ~ rules) | lower) %}
   {% if ordering and journal.ordering and journal.ordering not in (ordering, before_renaming) %}
-    {% do scd.scd_refuse(
+    {% do scd.scd_refuse_staged(run, splice,
       '`updated_at`, its time zone or its precision has changed, so rows that were loaded would come again at other '
       ~ 'times. Set it back. Or leave those rows out of the query and drop ' ~ journal.tables.runs.label
       ~ ', which starts the journal afresh.'
     ) %}
   {% endif %}
-  {{ return(dict(journal, ordering=ordering, pruned_before=journal.pruned_before if plan.probe.exists else none)) }}
+  {{ return(dict(journal, ordering=ordering, pruned_before=journal.pruned_before if splice.probe.exists else none)) }}
 {% endmacro %}
 
 
@@ -75,7 +76,7 @@
   {% set facts = dict(row.items()) %}
   {% do facts.update(delivery.items()) %}
   {% do facts.update({'deleted': row['deletions'], 'unbelieved': row['unbelieved_events']}) %}
-  {% do facts.update({'known': delivery['delivered'] - delivery['pruned'] - row['applied']}) if not plan.extract %}
+  {% do facts.update({'known': delivery['delivered'] - row['pruned'] - row['applied']}) if not plan.extract %}
   {{ return((dbt if dbt.scd_quote else fabricscd).scd_summary(facts)) }}
 {% endmacro %}
 
