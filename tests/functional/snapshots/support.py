@@ -1,6 +1,7 @@
 """Defines, feeds and runs snapshots. Many go into one dbt command, since starting dbt is slow."""
 
 import datetime as dt
+import gzip
 from numbers import Number
 from pathlib import Path
 
@@ -31,6 +32,14 @@ def literal(value):
     if isinstance(value, Number) or str(value).startswith("0x"):
         return str(value)
     return ("'" if str(value).isascii() else "N'") + str(value).replace("'", "''") + "'"
+
+
+def stored_warehouse(test_file, name, tmp_path_factory):
+    """A profile output for a copy of the embedded file that lies beside a test, in format_1/."""
+    path = tmp_path_factory.mktemp(name) / "warehouse.duckdb"
+    stored = Path(test_file).with_name("format_1") / f"{name}.duckdb.gz"
+    path.write_bytes(gzip.decompress(stored.read_bytes()))
+    return {"type": "fabricscd", "path": str(path), "database": "wh", "threads": 1}
 
 
 class Snapshots:

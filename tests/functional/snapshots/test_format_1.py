@@ -5,12 +5,10 @@ one run for each list of rows but the last, at midnight on 10, 11 and 12 January
 """
 
 import datetime as dt
-import gzip
-from pathlib import Path
 
 import pytest
 
-from tests.functional.snapshots.support import CHECK, TIMESTAMP, Snapshots, day
+from tests.functional.snapshots.support import CHECK, TIMESTAMP, Snapshots, day, stored_warehouse
 
 AHEAD, SENTINEL = dt.datetime(2090, 1, 1), dt.datetime(2036, 1, 1)
 TICK = dt.timedelta(microseconds=1)
@@ -54,10 +52,7 @@ SECOND_KEY = {
 class TestFormat1:
     @pytest.fixture(scope="class")
     def dbt_profile_target(self, tmp_path_factory):
-        path = tmp_path_factory.mktemp("format_1") / "warehouse.duckdb"
-        stored = Path(__file__).with_name("format_1") / "warehouse.duckdb.gz"
-        path.write_bytes(gzip.decompress(stored.read_bytes()))
-        return {"type": "fabricscd", "path": str(path), "database": "wh", "threads": 1}
+        return stored_warehouse(__file__, "warehouse", tmp_path_factory)
 
     def test_histories_carry_on(self, project):
         scd = Snapshots(project)
