@@ -2,16 +2,17 @@
 
 import pytest
 
+from tests.functional.history.faults import failing_commit
 from tests.functional.late.support import MACROS, at
 from tests.functional.snapshots.support import CHECK, WRITING, day
+from tests.functional.snapshots.test_faults import Faults
 from tests.functional.snapshots.test_overlap import RIVALRY, Meeting
-from tests.statements import TEMP_FROM_ANOTHER_DATABASE, Refusal, watching
+from tests.statements import TEMP_FROM_ANOTHER_DATABASE, watching
 
 EXTRACTS = {**CHECK, "hard_deletes": "invalidate", "meta": {"scd": {"extract_time": "u"}}}
 PLAIN = {**CHECK, "meta": {"scd": {"journal": True}}}
 FIRST = [(1, "a", day(1)), (1, "b", day(3)), (1, "c", day(5))]
 LATE = [(1, "z", day(2)), (1, "z", day(3)), (1, "z", day(4))]
-SPLICED = [(1, "a", day(1), day(2)), (1, "c", day(5), None), (1, "z", day(2), day(5))]
 
 
 @pytest.fixture(scope="class")
@@ -23,57 +24,41 @@ def everything(scd, name):
     return [scd.rows(name + suffix, "*") for suffix in ("", "__scd_runs", "__scd_journal")]
 
 
-class TestFaults:
-    def fail_before_commit(self, intercept):
-        def handler(node, sql, send, session):
-            planted = sql.replace("\ncommit transaction;", "\nthrow 50001, 'planted', 1;")
-            return send(planted if WRITING in sql else sql)
+class Journalled(Faults):
+    def stored(self, scd, name):
+        runs = scd.rows(f"{name}__scd_runs", "run, action, changed, restated, versions, checksum")
+        return scd.rows(name, "*"), scd.rows(f"{name}__scd_journal", "*"), runs
 
-        intercept(handler)
 
-    def test_a_failure_at_the_end_leaves_nothing_of_the_run(self, scd, intercept):
-        sources = {"extracts": (EXTRACTS, FIRST, LATE), "plain": (PLAIN, FIRST[:1], LATE[:1])}
-        for name, (config, first, _) in sources.items():
-            scd.load(name, first)
+class TestPlainRun(Journalled):
+    base = PLAIN
+
+
+class TestLateExtracts(Journalled):
+    """They add a version, move one, remove one, and leave rows that only the journal has."""
+
+    base = EXTRACTS
+    first = [*FIRST, (2, "a", day(1)), (2, "a", day(3)), (2, "b", day(5))]
+    second = [*LATE, (2, "a", day(2)), (2, "a", day(3)), (2, "b", day(4))]
+
+
+class TestFirstLoadAndUndo:
+    def test_a_failure_at_the_end_leaves_no_table(self, scd):
+        for name, config, rows in [("extracts", EXTRACTS, FIRST), ("plain", PLAIN, FIRST[:1])]:
+            scd.load(name, rows)
             scd.define(name, config)
-        self.fail_before_commit(intercept)
-        assert all("planted" in result.message for result in scd.attempt().values())
+        with failing_commit(WRITING):
+            assert all("Injected" in result.message for result in scd.attempt().values())
         assert scd.sql(f"select object_id('{scd.table('extracts__scd_runs')}') as id") == [(None,)]
         assert scd.tables() == set()
 
-        intercept(lambda node, sql, send, session: send())
-        scd.run()
-        before = [everything(scd, name) for name in sources]
-        for name, (_, _, second) in sources.items():
-            scd.load(name, second)
-        self.fail_before_commit(intercept)
-        assert all("planted" in result.message for result in scd.attempt().values())
-        assert [everything(scd, name) for name in sources] == before
-
-    def test_a_lost_answer_records_the_run_once(self, scd, intercept):
-        lost = set()
-
-        def handler(node, sql, send, session):
-            answer = send()
-            if WRITING in sql and node not in lost:
-                lost.add(node)
-                session.close()
-                raise Exception("08S01", "Communication link failure")
-            return answer
-
-        intercept(handler)
-        scd.run()
-        assert lost == {"extracts", "plain"}
-        assert scd.rows("extracts") == SPLICED
-        assert [scd.rows(f"{name}__scd_runs", "run") for name in lost] == [[(1,), (2,)]] * 2
-
-    def test_an_undo_that_fails_leaves_all_as_it_was(self, scd, target_name):
-        if target_name != "embedded":
-            pytest.skip("only the embedded engine can be made to refuse a statement")
+    def test_an_undo_that_fails_leaves_all_as_it_was(self, scd):
+        scd.run("extracts")
+        scd.load("extracts", LATE)
+        scd.run("extracts")
         before = everything(scd, "extracts")
-        with watching() as watch:
-            watch.refuse(Refusal(lambda statement: "'undo'" in statement.sql, 50001, "planted"))
-            assert "planted" in scd.refusal("scd_undo", snapshot="extracts", apply=True)
+        with failing_commit("'undo'"):
+            assert "Injected" in scd.refusal("scd_undo", snapshot="extracts", apply=True)
         assert everything(scd, "extracts") == before
 
 

@@ -14,7 +14,7 @@ HOOK = "insert into {{ target.schema }}.hook_source values ('{{ this.name }}')"
 # Where a statement of the writing batch ends, and the next may be made to fail.
 # A failure of ALTER COLUMN is no fault, but a setback.
 STATEMENT_END = re.compile(
-    r"(?<=;)(?<!widening = 1;)\n(?=(exec\(|update|insert|merge|if |commit transaction))"
+    r"(?<=;)(?<!widening = 1;)\n(?=(exec\(|update|insert|merge|delete|if |commit transaction))"
 )
 LINK_FAILURE = Exception("08S01", "Communication link failure")
 
@@ -22,7 +22,8 @@ LINK_FAILURE = Exception("08S01", "Communication link failure")
 class Faults:
     """One snapshot shows what a run sends. Then one snapshot fails at each point, in each way."""
 
-    config = {}
+    base, config = {"hard_deletes": "new_record"}, {}  # For both runs, and for the second.
+    first = FIRST
     second, columns = [row[:3] for row in SECOND], {**WIDER, "id": "int", "v": "varchar(20)"}
 
     @pytest.fixture(scope="class")
@@ -56,7 +57,10 @@ class Faults:
         hooks = scd.sql(
             f"select count(*) as n from {scd.table('hook_source')} where node = '{name}'"
         )
-        return scd.rows(name, "*") if name in scd.tables() else None, hooks[0][0]
+        return self.stored(scd, name) if name in scd.tables() else None, hooks[0][0]
+
+    def stored(self, scd, name):
+        return scd.rows(name, "*")
 
     def test_each_statement(self, scd, intercept, monkeypatch):
         monkeypatch.setenv("TEST_CLOCK", "2026-02-01")
@@ -93,13 +97,13 @@ class Faults:
 
     def prepare(self, scd, names, sample):
         """Bring the snapshots to the state before the run, which is returned."""
-        scd.load("shared", FIRST)
+        scd.load("shared", self.first)
         for name in names:
-            scd.define(name, source="shared", hard_deletes="new_record")
+            scd.define(name, source="shared", **self.base)
         self.load_first(scd, names)
         scd.load("shared", self.second, dict(list(self.columns.items())[: len(self.second[0])]))
         for name in names:
-            scd.define(name, source="shared", hard_deletes="new_record", **self.config)
+            scd.define(name, source="shared", **self.base, **self.config)
         return self.state(scd, sample)
 
     def load_first(self, scd, names):
