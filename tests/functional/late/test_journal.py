@@ -106,9 +106,7 @@ class TestUndo:
         with pytest.raises(Exception, match="Join to scd_known"):
             scd.sql(f"select id from {scd.table('kept')} as t where {valid}")
 
-    def test_changes_by_when_they_were_recorded(self, scd, tables, request):
-        if request.config.getoption("babelfish"):
-            pytest.skip("Babelfish takes minutes over a query that is nested this deep")
+    def test_changes_by_when_they_were_recorded(self, scd, tables):
         recorded, everything, changes = scd.render(
             (
                 "scd_changes",

@@ -143,6 +143,16 @@ def whole(scd, rows):
     return scd.select(f"{', '.join(COLUMNS)}, {META}, {end}", rows)
 
 
+def changes(scd, names, **arguments):
+    """Each snapshot's `scd_changes`, by key and time."""
+    calls = [("scd_changes", {"snapshot": name, "previous": "v", **arguments}) for name in names]
+    columns = "a, b, scd_changed_at, scd_change, v, previous_v, o, dbt_scd_id"
+    return {
+        name: {row[:3]: row[3:] for row in scd.select(columns, sql)}
+        for name, sql in zip(names, scd.render(*calls), strict=True)
+    }
+
+
 class TestDeliveries:
     count = SNAPSHOTS
 
@@ -156,6 +166,14 @@ class TestDeliveries:
             else:
                 self.deliver(scd, stories, standing, clock)
             past[clock] = {name: whole(scd, scd.table(name)) for name in stories}
+            if clock == day(22):
+                models = changes(scd, stories)
+
+        # An incremental model that was last built then catches up with the undo and all else.
+        recorded = changes(scd, stories, recorded_since=str(day(22)))
+        for name, present in changes(scd, stories).items():
+            merged = models[name] | recorded[name]
+            assert {at: row for at, row in merged.items() if row[0] != "retract"} == present, name
 
         calls = [("scd_known", {"snapshot": name, "known_at": "'<time>'"}) for name in stories]
         for name, sql in zip(stories, scd.render(*calls), strict=True):

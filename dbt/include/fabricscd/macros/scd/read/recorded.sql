@@ -26,16 +26,13 @@
 from (
     select *, lag(scd__row) {{ one_change }} as scd__row_then, lead(scd__is_present) {{ one_change }} as scd__stays
     from (
-        select *, concat(scd_change, {{ scd.scd_hash_sql(parts) }}) as scd__row
-        from (
-  {%- for rows, is_present in [(then, 0), (history.rows, 1)] %}
-    {%- set touched = dict(history, rows=scd.scd_rows_of_keys_sql(history, rows, keys)) %}
-            select *, {{ is_present }} as scd__is_present
-            from {{ scd.scd_changes_of_sql(touched, since, until, compared) }} as changes
-            {{ 'where ' ~ had_begun ~ ' > 0\n            union all' if not is_present }}
+  {%- for state in [dict(history, rows=then, settled=true), history] %}
+    {%- set touched = dict(state, rows=scd.scd_rows_of_keys_sql(history, state.rows, keys)) %}
+        select *, {{ loop.index0 }} as scd__is_present, concat(scd_change, {{ scd.scd_hash_sql(parts) }}) as scd__row
+        from {{ scd.scd_changes_of_sql(touched, since, until, compared) }} as changes
+        {{ 'where ' ~ had_begun ~ ' > 0\n        union all' if loop.first }}
   {%- endfor %}
-        ) as stacked
-    ) as hashed
+    ) as stacked
 ) as paired
 where scd__is_present = 0 and scd__stays is null
     or scd__is_present = 1 and (scd__row_then is null or scd__row_then <> scd__row))
