@@ -50,6 +50,26 @@ class TestWithAJournal:
         bench.operate("scd_undo", snapshot="log", apply=True)
         assert bench.rows("log") == before
 
+    def test_undoing_a_repair_rewinds_the_map_of_ids(self, bench):
+        """The second repair removes the version that the first one pointed facts at."""
+
+        def repair(*ignore):
+            text = bench.operate("scd_repair", snapshot="log", ignore=[*ignore, "u"], apply=True)
+            return backup_in(text), bench.rows("log__replaced_ids")
+
+        self.load(bench, [(1, "b", 2, day(4)), (1, "b", 3, day(5))])
+        first_backup, once = repair("noise")
+        _, twice = repair("v", "noise")
+        assert set(once) - set(twice)
+        bench.operate("scd_undo", snapshot="log", apply=True)
+        assert bench.rows("log__replaced_ids") == once
+
+        bench.sql(f"exec sp_rename '{{schema}}.{first_backup}', 'aside', 'OBJECT'")
+        assert "backup is gone" in bench.refusal("scd_undo", snapshot="log", apply=True)
+        bench.sql(f"exec sp_rename '{{schema}}.aside', '{first_backup}', 'OBJECT'")
+        bench.operate("scd_undo", snapshot="log", apply=True)
+        assert bench.rows("log__replaced_ids") == []
+
     @pytest.mark.parametrize("columns", [None, ["v"]])
     def test_erased_values_are_in_no_table(self, bench, columns):
         dropped = backup_in(bench.operate("scd_backup", snapshot="log"))

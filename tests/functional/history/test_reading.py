@@ -251,6 +251,8 @@ class TestInOtherCommands(Histories):
         assert [bench.rows(name) for name in built] == [[]] * 8
 
     def test_deferred_snapshot_is_read_where_it_lies(self, bench, tmp_path):
+        for view in ("dim_now", "dim"):
+            bench.sql(f"drop view if exists {{schema}}.{view}")
         create_histories(bench)
         bench.parse()
         state = tmp_path / "manifest.json"

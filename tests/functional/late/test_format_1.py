@@ -1,7 +1,7 @@
 """Backfills that earlier releases stored carry on, with a journal or from before there was one.
 
-Each file in format_1/ holds the `STORIES` after two runs, on 10 and 12 January 2026: one for `FIRST`
-and one for `SECOND`. Commit 978771a wrote `without_journal`, and commit 0585bcd `with_journal`.
+Each file in format_1/ holds the `STORIES` after two runs, on 10 and 12 January 2026: one for
+`FIRST` and one for `SECOND`. Commit 978771a wrote `without_journal`, and 0585bcd `with_journal`.
 """
 
 import pytest

@@ -9,7 +9,7 @@
   {% set journal = scd.scd_current_journal(history, '`scd_undo`') %}
   {% do scd.scd_history_check_copyable(history) %}
   {% set undone, remaining = scd.scd_runs_to_undo(history, journal, runs) %}
-  {% set first = undone[-1] %}
+  {% set first, rewind_ids = undone[-1], scd.scd_undo_replaced_ids_sql(history, undone) %}
 
   {% set effect = scd.scd_fetch(scd.scd_undo_effect_sql(history, journal, first))[0] %}
   {% set lines = [history.label ~ ': undo ' ~ scd.scd_count(runs, 'run')] %}
@@ -25,8 +25,7 @@
   {% endif %}
 
   {% set journal = dict(journal, ordering=remaining[0]['ordering'] if remaining else none) %}
-  {% set replaced_ids = scd.scd_tables_beside(history).companions.get('__replaced_ids') %}
-  {% do scd.scd_history_write(history, scd.scd_undo_sql(history, journal, undone, replaced_ids)) %}
+  {% do scd.scd_history_write(history, [scd.scd_undo_sql(history, journal, undone)] + rewind_ids) %}
   {% do scd.scd_report_lines(['Undone. Correct the source before the next run, or it loads the same again.']) %}
 {% endmacro %}
 
@@ -35,7 +34,8 @@
 {% macro scd_runs_to_undo(history, journal, count) %}
   {% set scd = dbt if dbt.scd_quote else fabricscd %}
   {% set rows = scd.scd_fetch(
-    'select top ' ~ ([count, 1000000] | min + 1) ~ ' ' ~ scd.scd_report_run_sql() ~ ', ordering from ' ~ journal.runs
+    'select top ' ~ ([count, 1000000] | min + 1) ~ ' ' ~ scd.scd_report_run_sql() ~ ', ordering,'
+    ~ ' cast(started_at as varchar(40)) as started_at from ' ~ journal.runs
     ~ " where undone_by is null and action not in ('undo', 'erase') order by run desc;"
   ) | list %}
   {% set actions = rows | map(attribute='action') | list %}
@@ -82,10 +82,9 @@ from (
 {%- endmacro %}
 
 
-{# The statements. `replaced_ids` names the map that repairs left, if any. #}
-{% macro scd_undo_sql(history, journal, undone, replaced_ids) -%}
+{% macro scd_undo_sql(history, journal, undone) -%}
   {%- set scd = dbt if dbt.scd_quote else fabricscd -%}
-  {%- set first, id = undone[-1], history.meta.scd_id.quoted -%}
+  {%- set first = undone[-1] -%}
   {%- set ids = scd.scd_undone_ids_sql(history, journal, first) -%}
   {%- set names = history.probe.columns | map(attribute='quoted') | join(', ') -%}
 {{ scd.scd_journal_require_sql(journal) }}
@@ -97,8 +96,26 @@ select {{ names }} from {{ scd.scd_undone_versions_sql(history, journal, first) 
 delete from {{ journal.entries }} where scd__kind in ('row', 'extract') and scd__run >= {{ first['run'] }};
 update {{ journal.runs }} set undone_by = {{ journal.run }}
 where run in ({{ undone | map(attribute='run') | join(', ') }});
-  {%- if replaced_ids %}
-delete from {{ replaced_ids.table }} where old_id in (select {{ id }} from {{ history.table }});
-  {%- endif %}
 {{ scd.scd_journal_after_sql(history, journal, 'undo', {}, true) }}
 {%- endmacro %}
+
+
+{# Statements that give the map of replaced ids what it held before the repairs among `undone`, from their backup. #}
+{% macro scd_undo_replaced_ids_sql(history, undone) %}
+  {% set scd = dbt if dbt.scd_quote else fabricscd %}
+  {% set repair = undone | selectattr('action', 'eq', 'repair') | list | last %}
+  {% set beside = scd.scd_tables_beside(history) if repair else none %}
+  {% set ids = beside and beside.companions.get('__replaced_ids') %}
+  {% if not ids %}
+    {{ return([]) }}
+  {% endif %}
+  {% set made = scd.scd_time_text(repair['started_at'])[:23] ~ '000' %}
+  {% set backup = beside.backups | selectattr('time', 'eq', made) | first %}
+  {% if not backup %}
+    {% do scd.scd_refuse(
+      'Run ' ~ repair['run'] ~ ' is a repair whose backup is gone, so ' ~ ids.label ~ ' cannot be put back as it was. '
+      ~ 'Drop or rename that table, then undo again.'
+    ) %}
+  {% endif %}
+  {{ return(scd.scd_restore_ids_sql(history, backup.companions.get('__replaced_ids'), ids)) }}
+{% endmacro %}
