@@ -102,7 +102,7 @@ class Runner(NamedTuple):
             shutil.copytree(self.overlay / "macros", folder / "macros", dirs_exist_ok=True)
 
     def dbt(self, folder: Path, command: str, **variables: str) -> None:
-        """Run a command, with `variables` in its environment. A failure raises."""
+        """Run a command, with `variables` in its environment. A failure ends the benchmark."""
         environment = {
             **os.environ,
             **variables,
@@ -115,14 +115,15 @@ class Runner(NamedTuple):
         if self.watch:
             settings = [*map(str, self.watch), self.output["type"]]
             program = [sys.executable, "-m", "benchmarks.watched", *settings]
-        subprocess.run(
+        result = subprocess.run(
             [*program, *command.split()],
             cwd=folder,
             env=environment,
-            check=True,
             capture_output=True,
             text=True,
         )
+        if result.returncode:
+            raise SystemExit(f"dbt {command} failed.\n{result.stdout[-4000:]}{result.stderr}")
 
     def measure(self, folder: Path, command: str, **variables: str) -> Measure:
         log = folder / "logs/dbt.log"

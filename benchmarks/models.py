@@ -9,7 +9,6 @@ turns, so that other load on the machine meets both.
 import argparse
 import json
 import statistics
-import subprocess
 import tempfile
 import uuid
 from collections.abc import Iterator, Sequence
@@ -112,7 +111,4 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    try:
-        main()
-    except subprocess.CalledProcessError as error:
-        raise SystemExit(f"dbt failed:\n{error.stdout[-2000:]}") from None
+    main()

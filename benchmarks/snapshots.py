@@ -6,8 +6,6 @@ benchmarks/README.md describes the method.
 """
 
 import argparse
-import subprocess
-import sys
 from contextlib import ExitStack
 from pathlib import Path
 
@@ -133,10 +131,7 @@ def main() -> None:
         for each in SCENARIOS
         if {"all", each.name} & set(options.scenarios)
     ]
-    try:
-        benchmark(scenarios, options)
-    except subprocess.CalledProcessError as error:
-        sys.exit(f"dbt failed.\n{error.stdout}{error.stderr}")
+    benchmark(scenarios, options)
 
 
 if __name__ == "__main__":
