@@ -7,6 +7,8 @@ from dbt.tests.adapter.incremental import (
     test_incremental_unique_id,
 )
 
+LONG_NAMES = pytest.mark.not_on_babelfish("its names stop at 63 characters, staging tables' too")
+
 
 class TestMergeExcludeColumns(test_incremental_merge_exclude_columns.BaseMergeExcludeColumns):
     pass
@@ -25,7 +27,12 @@ class TestIncrementalOnSchemaChange(
         )
     }
 
+    @LONG_NAMES
+    def test_run_incremental_append_new_columns(self, project):
+        super().test_run_incremental_append_new_columns(project)
 
+
+@LONG_NAMES
 class TestIncrementalPredicates(test_incremental_predicates.BaseIncrementalPredicates):
     pass
 
