@@ -43,7 +43,7 @@ where scd__is_present = 0 and scd__stays is null
   A derived table of the keys of the versions that `run` or a later one touched, or of all keys unless it `had_begun`.
 #}
 {% macro scd_touched_keys_sql(history, journal, run, had_begun) -%}
-  {%- set id, parts = history.meta.scd_id.quoted, [] -%}
+  {%- set id, parts = (dbt if dbt.scd_quote else fabricscd).scd_history_id_sql(history), [] -%}
   {%- for part in history.key -%}
     {%- do parts.append(part.sql ~ ' as ' ~ part.alias) -%}
   {%- endfor -%}
