@@ -64,7 +64,7 @@ def measure(runner: Runner, folder: Path, kind: str, keys: int, extracts: int, e
     }
     runner.write({"snapshots/late.yml": json.dumps(project)}, folder, SCHEMA)
     runner.dbt(folder, "run-operation drop_target_schema")
-    warehouse, seconds = warehouse_of(runner.output), {}
+    warehouse, seconds, counts = warehouse_of(runner.output), {}, {}
     warehouse.execute(f"create schema {SCHEMA}")
     for step in steps(extracts):
         for name, size in sizes.items():
@@ -72,11 +72,13 @@ def measure(runner: Runner, folder: Path, kind: str, keys: int, extracts: int, e
             store = warehouse.store.format(table=table, query=query)
             warehouse.execute(f"drop table if exists {table}", store)
         seconds[step] = runner.measure(folder, "snapshot").node_seconds
-        if step == "late":
-            ((versions,),) = warehouse.rows(f"select count(*) from {SCHEMA}.history")
+        ((counts[step],),) = warehouse.rows(f"select count(*) from {SCHEMA}.history")
 
-    if versions != sum((extracts + 1 + key % every) // every + 1 for key in range(keys)):
-        raise SystemExit(f"The history has {versions} versions.")
+    versions = sum((extracts + 1 + key % every) // every + 1 for key in range(keys))
+    # A corrected price adds a version where the next extract has the old one again.
+    reverted = sum(every > 1 and (extracts // 2 + key) % every == 0 for key in range(keys))
+    if (counts["late"], counts["repeated"]) != (versions, versions + reverted):
+        raise SystemExit(f"After each step, the history had these versions: {counts}.")
     runner.dbt(folder, "run-operation drop_target_schema")
     figures = " | ".join(f"{each:.2f}" for each in seconds.values())
     print(f"| {kind} | {keys:,} | {extracts:,} | {versions:,} | {figures} |", flush=True)

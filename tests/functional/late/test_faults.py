@@ -13,6 +13,7 @@ EXTRACTS = {**CHECK, "hard_deletes": "invalidate", "meta": {"scd": {"extract_tim
 PLAIN = {**CHECK, "meta": {"scd": {"journal": True}}}
 FIRST = [(1, "a", day(1)), (1, "b", day(3)), (1, "c", day(5))]
 LATE = [(1, "z", day(2)), (1, "z", day(3)), (1, "z", day(4))]
+SPLICED = [(1, "a", day(1), day(2)), (1, "c", day(5), None), (1, "z", day(2), day(5))]
 
 
 @pytest.fixture(scope="class")
@@ -56,6 +57,8 @@ class TestFirstLoadAndUndo:
         scd.run("extracts")
         scd.load("extracts", LATE)
         scd.run("extracts")
+        assert scd.rows("extracts") == SPLICED
+        assert scd.rows("extracts__scd_runs", "run") == [(1,), (2,)]
         before = everything(scd, "extracts")
         with failing_commit("'undo'"):
             assert "Injected" in scd.refusal("scd_undo", snapshot="extracts", apply=True)
