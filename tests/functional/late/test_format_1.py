@@ -50,10 +50,10 @@ class Released:
     def dbt_profile_target(self, tmp_path_factory):
         return stored_warehouse(__file__, self.file, tmp_path_factory)
 
-    def check_late_rows(self, scd, delivered):
-        """With `delivered`, the histories become those of one load, and keep their ids."""
+    def check_late_rows(self, scd):
+        """With `LATE`, the histories become those of one load, and keep their ids."""
         ids, anew = histories(scd, "dbt_scd_id"), [f"{name}_anew" for name in STORIES]
-        deliver(scd, delivered)
+        deliver(scd, LATE)
         deliver(scd, FIRST + SECOND + LATE, anew)
         results = scd.run(flags=at(day(16)))
         assert histories(scd) == histories(scd, suffix="_anew")
@@ -72,7 +72,7 @@ class TestWithoutJournal(Released):
         assert histories(scd, "*") == before
 
     def test_late_rows_are_spliced_in(self, scd):
-        self.check_late_rows(scd, LATE)
+        self.check_late_rows(scd)
 
 
 class TestWithJournal(Released):
@@ -80,7 +80,7 @@ class TestWithJournal(Released):
 
     def test_the_journal_carries_on(self, scd):
         before = histories(scd, "*")
-        assert not any("journal" in r.message for r in self.check_late_rows(scd, LATE).values())
+        assert not any("journal" in r.message for r in self.check_late_rows(scd).values())
 
         (known,) = scd.render(("scd_known", {"snapshot": "extracts", "known_at": "2026-01-11"}))
         assert scd.select(SHOWN, known) == [

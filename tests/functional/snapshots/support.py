@@ -7,6 +7,8 @@ from pathlib import Path
 
 from dbt.cli.main import dbtRunner
 
+from tests.targets import profile_output
+
 COLUMNS = {"id": "int", "v": "varchar(20)", "u": "datetime2(6)"}
 TIMESTAMP = {"unique_key": "id", "strategy": "timestamp", "updated_at": "u"}
 CHECK = {"unique_key": "id", "strategy": "check", "check_cols": ["v"]}
@@ -36,10 +38,10 @@ def literal(value):
 
 def stored_warehouse(test_file, name, tmp_path_factory):
     """A profile output for a copy of the embedded file that lies beside a test, in format_1/."""
-    path = tmp_path_factory.mktemp(name) / "warehouse.duckdb"
+    output = profile_output("embedded", tmp_path_factory.mktemp(name))
     stored = Path(test_file).with_name("format_1") / f"{name}.duckdb.gz"
-    path.write_bytes(gzip.decompress(stored.read_bytes()))
-    return {"type": "fabricscd", "path": str(path), "database": "wh", "threads": 1}
+    Path(output["path"]).write_bytes(gzip.decompress(stored.read_bytes()))
+    return {**output, "threads": 1}
 
 
 class Snapshots:
