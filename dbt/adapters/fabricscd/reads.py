@@ -1,17 +1,22 @@
 """Whether a query may read a table, by its name or through views. In doubt, it may."""
 
 import re
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any, NamedTuple
+
+from dbt.adapters.fabricscd.object_names import object_names
+from dbt.adapters.fabricscd.tsql import text_literal
 
 Catalog = Callable[[str, str], Iterable[Any]]
 """Runs a query in a database, and returns its rows."""
 
-_MODULES_AND_DATABASES = (
-    "select object_id, schema_name(schema_id) as schema_name, name collate database_default as name"
-    "\nfrom sys.objects where type in ('V', 'FN', 'IF', 'TF', 'SN')"
-    "\nunion all select null, null, name collate database_default from sys.databases"
-)
+# By name, since on Fabric a scan of sys.objects waits for every open transaction that holds DDL.
+_MODULES = """\
+select schema_name(o.schema_id) as schema_name, o.name, m.definition
+from sys.objects as o
+left join sys.sql_modules as m on m.object_id = o.object_id
+where o.name in ({names}) and o.type in ('V', 'FN', 'IF', 'TF', 'SN')"""
 _DEFINES_A_CTE = re.compile(r" +as\s*\(")
 
 
@@ -22,44 +27,47 @@ class Name(NamedTuple):
 
 
 def may_read(sql: str, table: Name, catalog: Catalog) -> bool:
-    """Follows each view and function that the query names, into other databases too."""
-    texts = [sql.lower()]
-    databases: set[str] = set()
-    listed: set[str] = set()
-    modules: dict[Name, int] = {}
-    while texts:
+    """Follows each view and function that the query names, into other databases too.
+
+    Nothing is remembered between calls: any model or hook may have changed a view.
+    """
+    queries = {table.database: [sql]}  # One layer of views at a time, by their database.
+    followed: set[Name] = set()
+    while queries:
+        texts = [query.lower() for group in queries.values() for query in group]
         if any(_names(text, table) for text in texts):
             return True
-        for database in _databases_to_list(texts, table.database, databases, listed):
-            for object_id, schema, name in catalog(database, _MODULES_AND_DATABASES):
-                if object_id is None:
-                    databases.add(name)
-                else:
-                    modules[Name(database, schema, name)] = int(object_id)
-        named = [each for each in modules if any(_names(text, each) for text in texts)]
-        texts = []
-        for database in {each.database for each in named}:
-            ids = [str(modules.pop(each)) for each in named if each.database == database]
-            query = f"select definition from sys.sql_modules where object_id in ({', '.join(ids)})"
-            definitions = [row[0] for row in catalog(database, query) if row[0]]
-            if len(definitions) < len(ids):  # A synonym, or a definition that we may not see.
-                return True
-            texts += [definition.lower() for definition in definitions]
+        modules = list(_modules_named_in(queries, catalog))
+        queries = defaultdict(list)
+        for module, definition in modules:
+            if module not in followed and any(_names(text, module) for text in texts):
+                if not definition:  # A synonym, or a definition that we may not see.
+                    return True
+                followed.add(module)
+                queries[module.database].append(definition)
     return False
 
 
-def _databases_to_list(
-    texts: list[str], home: str, known: set[str], listed: set[str]
-) -> Iterator[str]:
-    """`home`, and each of the `known` databases that qualifies a name. `known` may grow."""
-    if not listed:
-        listed.add(home.lower())
-        yield home
-    for database in sorted(known):
-        ends = (text[found.end() :] for text in texts for found in _find(database, text))
-        if database.lower() not in listed and any(end.lstrip().startswith(".") for end in ends):
-            listed.add(database.lower())
-            yield database
+def _modules_named_in(
+    queries: dict[str, list[str]], catalog: Catalog
+) -> Iterator[tuple[Name, str | None]]:
+    """The views and functions, in any schema, that have a name in the queries, with their text."""
+    wanted: dict[str, set[str]] = defaultdict(set)
+    for home, group in queries.items():
+        for parts in (parts for query in group for parts in object_names(query)):
+            database, _, name = ["", "", *parts][-3:]
+            wanted[database or home].add(name)
+    if strangers := wanted.keys() - queries.keys():
+        # What looks like a database may be none, as in `is distinct from dbo.t.id`.
+        known = [row[0] for row in catalog(next(iter(queries)), "select name from sys.databases")]
+        for stranger in strangers:
+            names = wanted.pop(stranger)
+            for database in (each for each in known if each.lower() == stranger.lower()):
+                wanted[database] |= names
+    for database, names in wanted.items():
+        lookup = _MODULES.format(names=", ".join(map(text_literal, sorted(names))))
+        for schema, name, definition in catalog(database, lookup):
+            yield Name(database, schema, name), definition
 
 
 def _names(text: str, name: Name) -> bool:

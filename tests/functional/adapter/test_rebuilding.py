@@ -135,9 +135,8 @@ class TestMasksAndPolicies:
             )
 
         def with_a_policy(session, sql, *args):
-            if "fenced" in sql and "sys.security_predicates" in sql:
-                return run(session, "select 'by_region' as name", *args)
-            return run(session, sql.replace("type = 'SP'", "type = 'U'"), *args)
+            made_up = sql.replace("sys.security_predicates where target_", "sys.objects where ")
+            return run(session, made_up if "fenced" in sql else sql, *args)
 
         monkeypatch.setattr(Session, "run", with_a_policy)
         errors = outcomes("run")

@@ -155,7 +155,7 @@ class TestRoundTrips:
         sent.clear()
         run_dbt(["build"])
         sent[:] = [sql for sql in sent if "@@version" not in sql]  # Once a command, off Fabric.
-        budget = {"a_view": 1, "a_table": 5, "a_incremental": 3, "a_seed": 2}
+        budget = {"a_view": 1, "a_table": 4, "a_incremental": 3, "a_seed": 2}
         assert {name: sum(name in sql for sql in sent) for name in budget} == budget
         # What remains describes the server, and lists its schemas and relations.
         assert len(sent) <= sum(budget.values()) + 4

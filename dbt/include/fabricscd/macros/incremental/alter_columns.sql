@@ -61,7 +61,7 @@
   {% set value = dbt.scd_convert_sql(column.quoted, fabricscd_type_of(column), type) %}
   {{ return([
     'alter table ' ~ table ~ ' add ' ~ spare ~ ' ' ~ dbt.scd_column_type_sql(fabricscd_server(), type) ~ ';',
-    dbt.scd_exec_sql('update ' ~ table ~ ' set ' ~ spare ~ ' = ' ~ value) ~ ';',
+    dbt.scd_exec_sql('update ' ~ table ~ ' set ' ~ spare ~ ' = ' ~ value ~ ' ' ~ fabricscd_option_sql()) ~ ';',
     'alter table ' ~ table ~ ' drop column ' ~ column.quoted ~ ';',
     fabricscd_rename_column_sql(relation, spare, column.name),
   ]) }}

@@ -53,5 +53,5 @@
     'dest_columns': fabricscd_reconcile_columns(relation, staging, stored, staged),
     'incremental_predicates': fabricscd_predicates(),
   }) %}
-  {% do fabricscd_publish(relation, [fabricscd_terminated(change), fabricscd_drop_sql(staging)]) %}
+  {% do fabricscd_publish(run, [change], spent=staging) %}
 {% endmacro %}

@@ -1,10 +1,11 @@
 {#
   Statements after which `relation` takes the rows of `staging` whole, by the rules that widen a snapshot's columns.
   `pairs` holds each stored column with its new one, and `left_empty` the stored ones that get no value.
+  What `staging` itself needs is done at once, outside the transaction.
 #}
 {% macro fabricscd_make_room_statements(relation, staging, pairs, left_empty) %}
   {% set needs_nulls = fabricscd_columns_needing_nulls(staging, pairs, left_empty) %}
-  {% set changes, statements = [], [] %}
+  {% set changes = [] %}
   {% for old, new in pairs + zip(left_empty, left_empty) | list %}
     {% set type = fabricscd_wider_type(relation, old, new) %}
     {% set plain = old.name in needs_nulls or old.is_identity and old not in left_empty %}
@@ -14,10 +15,11 @@
     {% endif %}
     {% if old.is_string() and new.family in ('integer', 'decimal', 'bit') %}
       {# T-SQL would compare the two as numbers, and take the key 7 for '007'. #}
-      {% do statements.extend(fabricscd_rebuild_column_statements(staging, new, type or fabricscd_type_of(old))) %}
+      {% set to_text = fabricscd_rebuild_column_statements(staging, new, type or fabricscd_type_of(old)) %}
+      {% do fabricscd_send(staging, to_text | join('\n'), 'stage_as_text') %}
     {% endif %}
   {% endfor %}
-  {{ return(statements + fabricscd_change_columns_statements(relation, changes)) }}
+  {{ return(fabricscd_change_columns_statements(relation, changes)) }}
 {% endmacro %}
 
 
@@ -58,7 +60,8 @@
     {% do counts.append('max(case when ' ~ new.quoted ~ ' is null then 1 else 0 end) as c' ~ loop.index) %}
   {% endfor %}
   {% if doubtful %}
-    {% set found = run_query('select ' ~ counts | join(', ') ~ ' from ' ~ staging.render()).rows[0] %}
+    {% set query = 'select ' ~ counts | join(', ') ~ ' from ' ~ staging.render() ~ ' ' ~ fabricscd_option_sql() %}
+    {% set found = run_query(query).rows[0] %}
     {% for name in doubtful %}
       {% do names.append(name) if found[loop.index0] %}
     {% endfor %}

@@ -23,7 +23,7 @@ select {{ fabricscd_quoted_names(columns) }} from {{ source }} {{ fabricscd_opti
       {#- In this form the key may be an expression. -#}
       {%- set staged = keys[0] ~ ' in (select ' ~ keys[0] ~ ' from ' ~ source ~ ')' -%}
 -- Fails if the new rows lack a column of the key, which the subquery below would take from the old row.
-select {{ keys[0] }} as unique_key from {{ source }} where 1 = 0;
+select {{ keys[0] }} as unique_key from {{ source }} where 1 = 0 {{ fabricscd_option_sql() }};
 {% else -%}
       {%- set same_key = fabricscd_same_key_sql(keys, fabricscd_alias_in(predicates) or target) -%}
       {%- set staged = 'exists (select 1 from ' ~ source ~ ' as DBT_INTERNAL_SOURCE where ' ~ same_key ~ ')' -%}

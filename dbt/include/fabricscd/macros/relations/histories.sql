@@ -28,8 +28,11 @@
       {{ return('the snapshot ' ~ node.name ~ ' writes to it') }}
     {% endif %}
   {% endfor %}
-  {% for row in list_relations_without_caching(table) if row['name'].startswith(table.identifier ~ '__scd_') %}
-    {{ return('its journal ' ~ row['name'] ~ ' lies beside it') }}
+  {% for suffix in ('__scd_runs', '__scd_journal') %}
+    {% set journal = fabricscd_current_relation(fabricscd__make_temp_relation(table, suffix)) %}
+    {% if journal %}
+      {{ return('its journal ' ~ journal.identifier ~ ' lies beside it') }}
+    {% endif %}
   {% endfor %}
   {{ return(none) }}
 {% endmacro %}

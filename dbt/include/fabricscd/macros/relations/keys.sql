@@ -8,15 +8,14 @@
     join sys.objects as child on child.object_id = k.parent_object_id
     join sys.schemas as s on s.schema_id = child.schema_id
     join sys.objects as parent on parent.object_id = k.referenced_object_id
-    join sys.schemas as parent_schema on parent_schema.schema_id = parent.schema_id
     join sys.foreign_key_columns as pair on pair.constraint_object_id = k.object_id
     join sys.columns as child_column
       on child_column.object_id = child.object_id and child_column.column_id = pair.parent_column_id
     join sys.columns as parent_column
       on parent_column.object_id = parent.object_id and parent_column.column_id = pair.referenced_column_id
     where child.object_id <> parent.object_id
-      and parent_schema.name = {{ dbt.scd_literal(relation.schema) }}
-      {% if relation.identifier %}and parent.name = {{ dbt.scd_literal(relation.identifier) }}{% endif %}
+      {% if relation.identifier %}and k.referenced_object_id = {{ fabricscd_object_id_sql(relation) }}
+      {% else %}and schema_name(parent.schema_id) = {{ dbt.scd_literal(relation.schema) }}{% endif %}
     order by k.object_id, pair.constraint_column_id
   {% endset %}
   {% set keys = [] %}
@@ -47,11 +46,10 @@
 
 
 {#
-  What surrounds a table's rebuild: `drop` removes its keys and those that point at it, which would
+  What surrounds a table's rebuild: `drop` removes its `own` keys and those that point at it, which would
   stop it from being emptied or dropped, and `add` sets the contract's keys and restores the others.
 #}
-{% macro fabricscd_key_statements(relation, existing) %}
-  {% set own = fabricscd_key_names(existing) if existing and existing.is_table else [] %}
+{% macro fabricscd_key_statements(relation, existing, own) %}
   {% set pointing_here = fabricscd_foreign_keys_to(existing) if own else [] %}
   {% set drop, add = [], [] %}
   {% for key in (adapter.render_contract_keys(model) if fabricscd_has_contract() else []) %}
@@ -68,13 +66,21 @@
 {% endmacro %}
 
 
-{# Foreign keys come first, since one may point at the table's own primary key. #}
-{% macro fabricscd_key_names(table) %}
+{#
+  The table's `key_names`, and on Fabric whether it `has_policy` of row-level security, in one round trip.
+  Foreign keys come first, since one may point at the table's own primary key.
+#}
+{% macro fabricscd_ties_of(table) %}
   {% set query %}
     select 1 as place, name from sys.foreign_keys where parent_object_id = {{ fabricscd_object_id_sql(table) }}
     union all
     select 2, name from sys.key_constraints where parent_object_id = {{ fabricscd_object_id_sql(table) }}
+    {% if adapter.is_fabric() %}union all select 0, null from {{ fabricscd_policies_on_sql(table) }}{% endif %}
     order by place
   {% endset %}
-  {{ return(fabricscd_read_catalog('keys', table.database, query).rows | map(attribute='name') | list) }}
+  {% set rows = fabricscd_read_catalog('keys', table.database, query).rows %}
+  {{ return({
+    'key_names': rows | selectattr('place') | map(attribute='name') | list,
+    'has_policy': 0 in rows | map(attribute='place'),
+  }) }}
 {% endmacro %}

@@ -27,7 +27,7 @@
 
 
 {% macro fabricscd_attempt(run) %}
-  {% do run.update({'is_retry': 'staged' in run, 'staged': []}) %}
+  {% do run.update({'is_retry': 'staged' in run, 'staged': [], 'spent': none}) %}
   {% do adapter.tidy_up_on_failure(fabricscd_build_and_commit, run) %}
 {% endmacro %}
 
@@ -47,6 +47,7 @@
   {% do apply_grants(run.relation, config.get('grants'), should_revoke=run.existing is not none) %}
   {% do persist_docs(run.relation, model) %}
   {% do adapter.commit() %}
+  {% do fabricscd_send(run.spent, fabricscd_discard_sql(run.spent), 'drop_staging') if run.spent %}
   {% if cached and cached.type != run.relation.type %}
     {# dbt's cache keeps an entry's type when the same name is added again. #}
     {% do adapter.cache_dropped(cached) %}

@@ -54,3 +54,9 @@
 {% macro fabricscd_protection_of(relation) %}
   {{ return(dbt.scd_protection_of(fabricscd_server(), relation.database, fabricscd_local(relation))) }}
 {% endmacro %}
+
+
+{# What follows FROM in a query for the table's row-level security. Babelfish lacks the view. #}
+{% macro fabricscd_policies_on_sql(table) -%}
+  sys.security_predicates where target_object_id = {{ fabricscd_object_id_sql(table) }}
+{%- endmacro %}

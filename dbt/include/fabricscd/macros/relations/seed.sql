@@ -13,12 +13,12 @@
 
   {% if seed.matches(stored) and fabricscd_is_clustered_as_configured(stored) %}
     {% set rest = fabricscd_load_seed(seed, relation, fabricscd_empty_seed_sql(relation), in_transaction=true) %}
-    {% do fabricscd_publish(relation, [rest]) %}
+    {% do fabricscd_publish(run, [rest]) %}
   {% else %}
     {% set protection = fabricscd_protection_statements(existing, relation, stored, columns) %}
     {% set staging = fabricscd_staging_table(run) %}
     {% set rest = fabricscd_load_seed(seed, staging, fabricscd_create_seed_table_sql(seed, staging)) %}
-    {% do fabricscd_publish(relation, [fabricscd_swap_sql(staging, relation, existing)] + protection, prepare=rest) %}
+    {% do fabricscd_publish(run, [fabricscd_swap_sql(staging, relation, existing)] + protection, prepare=rest) %}
   {% endif %}
 
   {# Loading a result lets it be stored again. #}
@@ -38,9 +38,9 @@
 {# DELETE blocks no reader on Fabric, but passes over the rows that a security policy hides. #}
 {% macro fabricscd_empty_seed_sql(relation) -%}
   {%- if not adapter.is_babelfish() -%}
-declare @policies int = (select count(*) from sys.objects where type = 'SP');
+declare @policies int = (select count(*) from {{ fabricscd_policies_on_sql(relation) }});
 if @policies > 0 truncate table {{ fabricscd_local(relation) }};
-else {% endif %}delete from {{ fabricscd_local(relation) }};
+else {% endif %}delete from {{ fabricscd_local(relation) }} {{ fabricscd_option_sql() }};
 {%- endmacro %}
 
 

@@ -20,10 +20,11 @@
   {% set staged, stored = columns[0], columns[1] if is_rebuild else [] %}
   {% do fabricscd_spare_history(existing, stored, staged) %}
 
-  {% set keys = fabricscd_key_statements(relation, existing) %}
+  {% set ties = fabricscd_ties_of(existing) if is_rebuild else {'key_names': []} %}
+  {% set keys = fabricscd_key_statements(relation, existing, ties.key_names) %}
   {% do run.update({'repeatable': not reads_itself}) %}
   {% if fabricscd_can_reload(stored, staged) %}
-    {% do fabricscd_reload_table(relation, staging, staged, keys, is_direct) %}
+    {% do fabricscd_reload_table(run, staging, staged, keys, is_direct, ties.has_policy) %}
   {% else %}
     {% do fabricscd_replace_table(run, staging, staged, stored, keys, is_direct) %}
   {% endif %}
@@ -47,19 +48,22 @@
 {% endmacro %}
 
 
-{% macro fabricscd_reload_table(relation, staging, columns, keys, is_direct) %}
+{#
+  TRUNCATE locks like DDL, and would do so while the query runs. So Fabric gets DELETE, which blocks nobody,
+  unless a policy would hide rows from it, or an IDENTITY has to start again. Its keys are not enforced, and can wait.
+#}
+{% macro fabricscd_reload_table(run, staging, columns, keys, is_direct, has_policy) %}
+  {% set table, identity = fabricscd_local(run.relation), adapter.identity_column(model) %}
   {% set names = adapter.contract_column_names(model) if fabricscd_has_contract()
     else columns | map(attribute='quoted') | list %}
   {% set query = sql if is_direct else 'select * from ' ~ staging.render() %}
-  {% set reload = keys.drop + [
-    'truncate table ' ~ fabricscd_local(relation) ~ ';',
-    fabricscd_fill_table_sql(relation, query, names, adapter.identity_column(model)),
-  ] + keys.add %}
-  {% if is_direct %}
-    {% do fabricscd_publish(relation, [fabricscd_drop_sql(staging)] + reload) %}
+  {% set fill = fabricscd_fill_table_sql(run.relation, query, names, identity) %}
+  {% if adapter.is_fabric() and not has_policy and not identity %}
+    {% set reload = ['delete from ' ~ table ~ ' ' ~ fabricscd_option_sql() ~ ';', fill] + keys.drop %}
   {% else %}
-    {% do fabricscd_publish(relation, reload + [fabricscd_drop_sql(staging)], name='publish') %}
+    {% set reload = keys.drop + ['truncate table ' ~ table ~ ';', fill] %}
   {% endif %}
+  {% do fabricscd_publish(run, reload + keys.add, name='main' if is_direct else 'publish', spent=staging) %}
 {% endmacro %}
 
 
@@ -76,7 +80,7 @@
     {% set prepare = fabricscd_terminated(create) ~ '\n' ~ fabricscd_drop_sql(staging) %}
   {% endif %}
   {% set change = keys.drop + [fabricscd_swap_sql(new, relation, run.existing)] + keys.add + protection %}
-  {% do fabricscd_publish(relation, change, prepare, name='main' if is_empty else 'publish') %}
+  {% do fabricscd_publish(run, change, prepare, name='main' if is_empty else 'publish') %}
 {% endmacro %}
 
 

@@ -15,11 +15,11 @@
 {% macro fabricscd_build_view(run) %}
   {% set create, existing = get_create_view_as_sql(run.relation, sql), run.existing %}
   {% if not existing or existing.is_view and fabricscd_alters_in_place(create) %}
-    {{ return(fabricscd_publish(run.relation, [create])) }}
+    {{ return(fabricscd_publish(run, [create])) }}
   {% endif %}
   {% set columns = get_column_schema_from_query(sql, config.get('sql_header')) if existing.is_table else none %}
   {% set way = fabricscd_make_way(run, columns) %}
-  {% do fabricscd_publish(run.relation, way.before + [fabricscd_terminated(create)] + way.after) %}
+  {% do fabricscd_publish(run, way.before + [fabricscd_terminated(create)] + way.after) %}
 {% endmacro %}
 
 

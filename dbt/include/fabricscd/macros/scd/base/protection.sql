@@ -21,7 +21,7 @@
 
 
 {#
-  The permissions, with a row of state M for each mask, and one of state P for each policy in the database.
+  The permissions, with a row of state M for each mask, and one of state P for each predicate of a policy.
   Those on the whole table come first, since granting one removes those on its columns.
 #}
 {% macro scd_protection_sql(object_id) -%}
@@ -31,7 +31,7 @@ join sys.database_principals as who on who.principal_id = p.grantee_principal_id
 left join sys.columns as c on c.object_id = p.major_id and c.column_id = p.minor_id
 where p.class = 1 and p.major_id = {{ object_id }}
 union all select 0, 'M', null, null, null from sys.columns where object_id = {{ object_id }} and is_masked = 1
-union all select 0, 'P', null, null, null from sys.objects where type = 'SP'
+union all select 0, 'P', null, null, null from sys.security_predicates where target_object_id = {{ object_id }}
 order by minor_id
 {%- endmacro %}
 
