@@ -27,6 +27,7 @@ import yaml
 from tests.functional.snapshots.support import CHECK, COLUMNS, TIMESTAMP, day, quote
 
 SELECT = ("id", "v", "dbt_valid_from", "dbt_valid_to")
+LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)  # Faster, where PyYAML has it.
 
 
 def read_cases(*files):
@@ -34,7 +35,7 @@ def read_cases(*files):
     return {
         title: case
         for file in files
-        for title, case in yaml.safe_load((folder / f"{file}.yml").read_bytes()).items()
+        for title, case in yaml.load((folder / f"{file}.yml").read_bytes(), LOADER).items()
     }
 
 
@@ -116,7 +117,7 @@ def play(scd, cases):
     plays = {
         title: Play(scd, f"case_{n:03}", case) for n, (title, case) in enumerate(cases.items())
     }
-    for number in range(max(len(case["runs"]) for case in cases.values())):
+    for number in range(max((len(case["runs"]) for case in cases.values()), default=0)):
         by_flags = defaultdict(list)
         for each in plays.values():
             if number < len(each.case["runs"]) and not each.faults:
