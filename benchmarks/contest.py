@@ -94,6 +94,11 @@ class Contest(ExitStack):
                 warehouse.execute(warehouse.store.format(table=table, query=query))
                 # A table's first reader pays more, and neither side should be that.
                 _count(warehouse, table)
+            view = f"{self.name}.{scenario.read_from}_{day}"
+            if (warehouse, view) not in self._made:
+                self._made.add((warehouse, view))
+                self.callback(warehouse.execute, f"drop view if exists {view}")
+                warehouse.execute(f"create view {view} as {workload.view_query(scenario, table)}")
 
     def _run(self, run: str, scenario: Scenario, side: Side, folder: Path, schema: str) -> Measure:
         time.sleep(self.settle)

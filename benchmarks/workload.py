@@ -38,6 +38,8 @@ class Scenario(NamedTuple):
     """How many older versions of each key the history holds."""
     snapshots: int = 1
     lookback: str | None = None
+    costly_view: bool = False
+    """Whether the snapshot reads its rows through a view with a join and a window."""
     warm: bool = True
     """Whether a snapshot of a few rows runs first."""
 
@@ -49,6 +51,10 @@ class Scenario(NamedTuple):
     def source(self) -> str:
         """The stem of its source tables' names. Scenarios with the same rows share them."""
         return f"{self.key}_{self.rows}_{self.columns}_{self.churn}"
+
+    @property
+    def read_from(self) -> str:
+        return self.source + ("_view" if self.costly_view else "")
 
     @property
     def warm_up(self) -> "Scenario":
@@ -95,6 +101,7 @@ SCENARIOS = [
     Scenario("check-1m", strategy="check", rows=MILLION),
     Scenario("lookback-1m", rows=MILLION, lookback="3 days", hard_deletes="ignore"),
     Scenario("lookback-deletes-1m", rows=MILLION, lookback="3 days"),
+    Scenario("costly-view-1m", rows=MILLION, costly_view=True),
     Scenario("columns-5", columns=5),
     Scenario("columns-80", columns=80),
     Scenario("check-columns-80", columns=80, strategy="check"),
@@ -125,9 +132,9 @@ def project_files(scenario: Scenario, sources: str, time_type: str) -> dict[str,
     if scenario.lookback:
         config["meta"] = {"scd": {"lookback": scenario.lookback}}
     arguments = ", ".join(f"{name}={json.dumps(value)}" for name, value in config.items())
-    stems = dict.fromkeys(scenario.names, scenario.source)
+    stems = dict.fromkeys(scenario.names, scenario.read_from)
     if scenario.warm:
-        stems[WARM_UP] = scenario.warm_up.source
+        stems[WARM_UP] = scenario.warm_up.read_from
     files = {
         f"snapshots/{name}.sql": (
             f"{{% snapshot {name} %}}\n{{{{ config({arguments}) }}}}\n"
@@ -166,6 +173,17 @@ def source_query(scenario: Scenario, day: int, warehouse: Warehouse) -> str:
         f"from (select n, case when {updated} or n >= {scenario.rows} then 1 else 0 end as changed "
         f"from ({numbers(total)}) as numbers "
         f"where n >= {scenario.rows} or not ({deleted})) as marked"
+    )
+
+
+def view_query(scenario: Scenario, table: str) -> str:
+    """The table's rows the hard way: each key's newest, with a column from a second copy."""
+    keys = ", ".join(f"wide.{key}" for key in KEYS[scenario.key])
+    columns = [f"{'other' if c == 'c0' else 'wide'}.{c}" for c in scenario.source_columns]
+    return (
+        f"select {', '.join(scenario.source_columns)} from (select {', '.join(columns)}, "
+        f"row_number() over (partition by {keys} order by wide.updated_at desc) as age "
+        f"from {table} as wide join {table} as other on other.id = wide.id) as ranked where age < 2"
     )
 
 

@@ -63,6 +63,9 @@ class Handle:
             self._send(COMMIT)
         self._wants_transaction = self._in_transaction = False
 
+    def forget_transaction(self) -> None:
+        self._in_transaction = self._may_hold_users_transaction = False
+
     def rollback(self) -> None:
         if self._in_transaction or self._may_hold_users_transaction:
             self._abandon_transaction()

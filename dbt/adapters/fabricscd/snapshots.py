@@ -16,7 +16,7 @@ from dbt.adapters.fabricscd.responses import Response
 Run = dict[str, Any]
 """A macro's record of its tries, as `scd_new_run` describes it."""
 
-# The number that `scd_throw_overtaken_sql` throws, and a work table that the winner swept up.
+# The number that `scd_refuse_conflict` gives, and a work table that the winner swept up.
 _OVERTAKEN = re.compile(
     r"\(51701\)|Invalid object name '[^#']*scd__work_|scd__work_\w+\" does not exist"
 )
@@ -24,6 +24,7 @@ _CREATED_MEANWHILE = re.compile(
     r"\((2714|15335|24505)\)|pg_type_typname_nsp_index|pg_class_relname_nsp_index"
 )
 _TEMP_TABLE_REFUSED = "(15816)"
+_IN_TABLE = "ordinary_table"
 _HOOK_COMMITTED = (
     "\nThe run was not started again, since a hook has committed and would take effect twice."
 )
@@ -40,8 +41,9 @@ def _may_start_again(error: DbtDatabaseError, run: Run) -> bool:
     if isinstance(error, WriteConflict) or _OVERTAKEN.search(error.msg):
         return True
     # A batch cannot catch this refusal if it comes while the batch is compiled.
-    if _TEMP_TABLE_REFUSED in error.msg and run.get("fallbacks") in ([], ["thorough"]):
-        run["fallbacks"].append("ordinary_table")
+    fallbacks = run.get("fallbacks")
+    if _TEMP_TABLE_REFUSED in error.msg and fallbacks is not None and _IN_TABLE not in fallbacks:
+        fallbacks.append(_IN_TABLE)
         return True
     return bool(run["creating"] and _CREATED_MEANWHILE.search(error.msg))
 
@@ -75,6 +77,11 @@ class SnapshotSupport(metaclass=AdapterMeta):
             run_hooks(hooks, inside_transaction=True)
         finally:
             run["hook_committed"] |= handle.lasting_writes != before
+
+    @available
+    def transaction_has_ended(self) -> None:
+        """The engine has sent its own COMMIT, so dbt need not send another."""
+        self.connections.get_thread_connection().handle.forget_transaction()
 
     @available
     def snapshot_response(

@@ -30,6 +30,8 @@ class Driver:
         self.faults = {}
         """For a node's name: which of its batches fails, counted from 0, and how."""
         self.struck = set()
+        self.rewrite = None
+        """If set, a function of the node's name and a batch, which gives the batch to run."""
 
     def connect(self, text, **options):
         if self._path:
@@ -89,6 +91,8 @@ class Cursor:
         if not handle.connected:
             raise library.OperationalError("08S01", "Communication link failure")
         fault = handle.driver.fault_for(sql)
+        if handle.driver.rewrite:
+            sql = handle.driver.rewrite(get_node_info().get("node_name"), sql)
         if fault is None:
             return self._cursor.execute(sql, *bindings)
         if fault != NOT_RUN:

@@ -4,9 +4,18 @@ Before 1.12 that adapter opens no transaction, and 1.11 sends any failed batch a
 this file under that version too.
 """
 
+import threading
+from collections import Counter
+from contextlib import closing
+
+import pytest
+
+from dbt.adapters.fabricscd import embedded
+from dbt.adapters.fabricscd.embedded.syntax import statements as st
 from tests.functional.package.driver import FAULTS
 from tests.functional.package.support import versions
-from tests.functional.snapshots.support import day
+from tests.functional.snapshots.support import WRITING, day
+from tests.statements import watching
 
 FIRST_DAY = [(1, "a", day(1)), (2, "b", day(1))]
 SECOND_DAY = [(1, "c", day(2)), (3, "d", day(2))]
@@ -84,3 +93,60 @@ class TestWithoutHooks(Faults):
 
 class TestWithHooks(Faults):
     hooks = ("pre", "post")
+
+
+class TestConflicts:
+    """A conflict comes back as a verdict, so that the package can start again."""
+
+    def test_a_run_starts_again_unless_it_has_hooks(self, scd, driver, monkeypatch):
+        configs = {"plain": {}, "hooked": {"post_hook": "select 1 as one"}, "hopeless": {}}
+        scd.load("shared", FIRST_DAY)
+        for name, config in configs.items():
+            scd.define(name, source="shared", hard_deletes="invalidate", **config)
+        scd.run()
+        scd.load("shared", SECOND_DAY)
+        conflicts = Counter()
+
+        def lose_at_commit(node, sql):
+            before, commit, after = sql.rpartition("commit transaction;")
+            is_last = commit and (WRITING in before or "throw 51702" in before)
+            if not is_last or (conflicts[node] and node != "hopeless"):
+                return sql
+            conflicts[node] += 1
+            return f"{before}throw 51701, 'Overtaken.', 1;{after}"
+
+        monkeypatch.setattr(driver, "rewrite", lose_at_commit)
+        results = scd.attempt()
+        assert conflicts == {"plain": 1, "hooked": 1, "hopeless": 4}
+        assert versions(scd, "plain") == SECOND_HISTORY
+        for name in ("hooked", "hopeless"):
+            assert "Another run changed the snapshot" in results[name].message
+            assert versions(scd, name) == FIRST_HISTORY
+
+    @pytest.mark.embedded_only("elsewhere the rival would wait for a lock")
+    @pytest.mark.parametrize("shares", [False, True])
+    def test_a_conflict_that_the_commit_raises(self, scd, adapter_output, shares):
+        """The rival commits between the merge and the commit. Grants share the transaction."""
+        name = f"raced_{shares}".lower()
+        scd.load(name, FIRST_DAY)
+        scd.define(name, hard_deletes="invalidate", grants={"select": []} if shares else None)
+        scd.run(name)
+        scd.load(name, SECOND_DAY)
+        merges = []
+
+        def rival():
+            with closing(embedded.connect(adapter_output["path"], "wh")) as connection:
+                connection.execute(f"update {scd.table(name)} set v = v")
+
+        def after_the_merge(statement):
+            if statement.node == name and isinstance(statement.parsed, st.Merge):
+                merges.append(statement)
+                if len(merges) == 1:
+                    other = threading.Thread(target=rival)
+                    other.start()
+                    other.join()
+
+        with watching(after_the_merge):
+            assert scd.run(name)[name].message.startswith("1 new, 1 changed, 1 deleted")
+        assert len(merges) == 2
+        assert versions(scd, name) == SECOND_HISTORY

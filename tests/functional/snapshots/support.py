@@ -14,7 +14,7 @@ TIMESTAMP = {"unique_key": "id", "strategy": "timestamp", "updated_at": "u"}
 CHECK = {"unique_key": "id", "strategy": "check", "check_cols": ["v"]}
 JOURNAL = ("__scd_runs", "__scd_journal")
 WRITING = "-- All or nothing"
-"""What each batch that writes the history holds, and no other."""
+"""What each batch that may write the history holds, and no other. Its transaction begins there."""
 CLOCK_FROM_ENV = """
 {% macro snapshot_get_time() %}cast('{{ env_var("TEST_CLOCK") }}' as datetime2(6)){% endmacro %}
 """
@@ -34,6 +34,15 @@ def literal(value):
     if isinstance(value, Number) or str(value).startswith("0x"):
         return str(value)
     return ("'" if str(value).isascii() else "N'") + str(value).replace("'", "''") + "'"
+
+
+def pausing(sql, send, pause):
+    """Sends a batch in two, and calls `pause` between its staging and its transaction."""
+    start, rest = sql.split("begin try\n", 1)
+    staging, transaction = rest.split(WRITING, 1)
+    if staging.strip():
+        send(f"{start}{staging}")
+    return pause(lambda: send(f"{start}begin try\n{WRITING}{transaction}"))
 
 
 def stored_warehouse(test_file, name, tmp_path_factory):

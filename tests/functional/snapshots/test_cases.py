@@ -40,4 +40,7 @@ class TestHistory(Cases):
 
 
 class TestEdges(Cases):
-    files = ("times", "columns", "takeover", "text", "refusals", "future", "changes", "lookback")
+    files = (
+        *("times", "columns", "takeover", "text", "refusals", "future", "changes", "lookback"),
+        "repeats",
+    )

@@ -14,9 +14,14 @@ HOOK = "insert into {{ target.schema }}.hook_source values ('{{ this.name }}')"
 # Where a statement of the writing batch ends, and the next may be made to fail.
 # A failure of ALTER COLUMN is no fault, but a setback.
 STATEMENT_END = re.compile(
-    r"(?<=;)(?<!widening = 1;)\n(?=(exec\(|update|insert|merge|delete|if |commit transaction))"
+    r"(?<=;)(?<!widening = 1;)\n+(?=exec[( ]|update|insert|merge|delete|if |end;|commit |-- )"
 )
 LINK_FAILURE = Exception("08S01", "Communication link failure")
+
+
+def in_a_literal(sql, position):
+    quoted = (found.span() for found in re.finditer(r"--.*|'[^']*'", sql) if found[0][0] == "'")
+    return any(start < position < end for start, end in quoted)
 
 
 class Faults:
@@ -47,9 +52,12 @@ class Faults:
 
     def faults_in(self, batches):
         for position, sql in enumerate(batches):
-            tried = sql.split("begin catch")[0] if WRITING in sql else ""
+            last_step = max(sql.rfind("commit transaction;"), sql.find("-- The commit follows"))
+            tried = sql[: last_step + len("commit ")] if WRITING in sql else ""
+            if any(WRITING in later for later in batches[position + 1 :]):
+                tried = tried.split("if @scd__verdict is null")[0]  # It went on to plan again.
             ends = [end.start() for end in STATEMENT_END.finditer(tried)]
-            inner = [end for end in ends if sql[:end].count("'") % 2 == 0]
+            inner = [end for end in ends if not in_a_literal(sql, end)]
             for kind in ("killed", "link_lost", "answer_lost", *inner):
                 yield position, kind
 

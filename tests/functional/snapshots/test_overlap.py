@@ -9,7 +9,7 @@ from contextlib import nullcontext, suppress
 
 import pytest
 
-from tests.functional.snapshots.support import CHECK, WRITING, day
+from tests.functional.snapshots.support import CHECK, TIMESTAMP, WRITING, day, pausing
 
 # dbt refuses two nodes with one table, so a rival learns its table only as it runs.
 RIVALRY = """
@@ -31,8 +31,15 @@ HISTORIES = {
 }
 
 
+def elsewhere(scd, sql):
+    """Runs `sql` on another connection."""
+    rival = threading.Thread(target=scd.sql, args=[sql])
+    rival.start()
+    rival.join()
+
+
 class Meeting:
-    """Holds two runs at their first batch that has `word`, then frees them together or in turn."""
+    """Holds two runs where they first come to `word`, then frees them together or in turn."""
 
     def __init__(self, word, in_turn):
         self.word, self.in_turn = word, in_turn
@@ -42,6 +49,11 @@ class Meeting:
         if self.word not in sql or node in self.arrived:
             return send()
         self.arrived.add(node)
+        if self.word == WRITING:
+            return pausing(sql, send, lambda go_on: self.meet(go_on, patience))
+        return self.meet(send, patience)
+
+    def meet(self, send, patience):
         with suppress(threading.BrokenBarrierError):  # On a server, the rival waits for a lock.
             self.barrier.wait(patience)
         with self.turn if self.in_turn else nullcontext():
@@ -88,15 +100,16 @@ class TestTwoConnections:
 
 
 class TestRivalBeforeTheWrite:
-    """Each rival commits after the comparison, and leaves the history's totals as they were."""
+    """Each rival commits after staging, and before the transaction."""
 
     def overtake(self, scd, intercept, rivals):
         def handler(node, sql, send, session):
-            if WRITING in sql and node in rivals:
-                rival = threading.Thread(target=scd.sql, args=[rivals.pop(node)])
-                rival.start()
-                rival.join()
-            return send()
+            def after_the_rival(go_on):
+                elsewhere(scd, rivals.pop(node))
+                return go_on()
+
+            due = WRITING in sql and node in rivals
+            return pausing(sql, send, after_the_rival) if due else send()
 
         intercept(handler)
         results = scd.attempt(*rivals)
@@ -122,6 +135,101 @@ class TestRivalBeforeTheWrite:
         assert scd.rows("restored", "v") == [("A",), ("b",)]
         assert results["swapped"].message.startswith("1 new, 1 changed")
         assert results["amended"].message == "0 new, 1 changed, 0 deleted, 0 returned"
+
+    def test_a_rival_that_only_inserts(self, scd, intercept):
+        """One of the same key stops the write. One of another is as good as a later one."""
+        names = ("same_key", "null_key", "other_key")
+        scd.load("added", OLD)
+        for name in names:
+            scd.define(name, source="added")
+        scd.run(*names)
+        scd.load("added", [*OLD, (2, "b", day(2)), (None, "n", day(2))])
+        times = f"'{day(2)}', 'rival', '{day(2)}', '{day(2)}', null"
+        rows = dict(zip(names, ("2, 'b'", "null, 'n'", "9, 'z'"), strict=True))
+        rivals = {n: f"insert into {scd.table(n)} values ({rows[n]}, {times})" for n in names}
+        results = self.overtake(scd, intercept, rivals)
+        assert [results[name].message[:5] for name in names] == ["1 new", "1 new", "2 new"]
+        assert scd.rows("same_key", "id") == scd.rows("null_key", "id") == [(1,), (2,), (None,)]
+        assert scd.rows("other_key", "id") == [(1,), (2,), (9,), (None,)]
+
+    def test_each_thing_that_a_change_rests_on(self, scd, intercept):
+        """The rival leaves as many versions, and as many open ones, as there were."""
+        marked = {**TIMESTAMP, "hard_deletes": "new_record"}
+        edits = {
+            "started": f"set dbt_valid_from = '{day(3)}' where id = 1",
+            "blanked": "set v = null where id = 2",
+            "traded": "set id = 3 - id",
+        }
+        scd.load("rests", [(1, "a", day(1)), (2, "b", day(1))])
+        for name in edits:
+            scd.define(name, marked, source="rests")
+        scd.run(*edits)
+        scd.load("rests", [(1, "c", day(2))])
+        self.overtake(scd, intercept, {n: f"update {scd.table(n)} {edits[n]}" for n in edits})
+        assert all(end is None or start < end for *_, start, end in scd.rows("started"))
+        markers = "case when dbt_is_deleted = 'True' then concat(id, ':', v) end as marker"
+        assert ("2:",) in scd.rows("blanked", markers)
+        assert ("2:a",) in scd.rows("traded", markers)
+
+    def test_a_rival_that_moves_the_sentinel(self, scd, intercept):
+        scd.load("moved", OLD)
+        scd.define("moved")
+        scd.run("moved")
+        scd.load("moved", SOURCES["insert"])
+        rival = f"update {scd.table('moved')} set dbt_valid_to = '9999-12-31'"
+        self.overtake(scd, intercept, {"moved": rival})
+        assert scd.rows("moved") == HISTORIES["insert"]
+
+
+class TestUndoUnderLookback:
+    @pytest.mark.parametrize("moment", ["after_the_bound", "after_staging"])
+    def test_no_row_is_skipped(self, scd, intercept, moment):
+        """The undo takes back days 10 and 20. Only the second lies within the old bound."""
+        rows = [*OLD, (2, "b", day(10)), (3, "c", day(20))]
+        scd.load(moment, rows)
+        scd.define(moment, meta={"scd": {"lookback": "1 day"}})
+        scd.run(moment)
+        scd.load(moment, [*rows, (4, "d", day(21))])
+        pending = [f"delete from {scd.table(moment)} where id > 1"]
+
+        def undo(go_on):
+            elsewhere(scd, pending.pop())
+            return go_on()
+
+        def handler(node, sql, send, session):
+            if not (WRITING in sql and pending):
+                return send()
+            return undo(send) if moment == "after_the_bound" else pausing(sql, send, undo)
+
+        intercept(handler)
+        scd.run(moment)
+        assert not pending
+        assert scd.rows(moment, "id") == [(1,), (2,), (3,), (4,)]
+
+
+class TestSentTwice:
+    @pytest.mark.parametrize("flags", [[], ["--vars", "scd_stage_in_table: true"]])
+    def test_a_batch_writes_once(self, scd, intercept, flags):
+        configs = {"plain": {}, "journalled": {"meta": {"scd": {"journal": True}}}}
+        names = {f"{kind}_{len(flags)}": config for kind, config in configs.items()}
+        for name, config in names.items():
+            scd.define(name, source="twice", **config)
+        for kind in ("first", "change"):
+            scd.load("twice", SOURCES[kind])
+            pending = set(names)
+
+            def twice(node, sql, send, session, pending=pending):
+                if WRITING in sql and node in pending:
+                    pending.remove(node)
+                    send()
+                return send()
+
+            intercept(twice)
+            scd.run(*names, flags=flags)
+            assert not pending
+            assert [scd.rows(name) for name in names] == [HISTORIES[kind]] * 2
+        assert scd.rows(f"journalled_{len(flags)}__scd_runs", "run") == [(1,), (2,)]
+        assert not [table for table in scd.tables() if "scd__work" in table]
 
 
 class TestRetriesAndHooks:

@@ -5,7 +5,8 @@
 
 {% macro fabricscd__snapshot_staging_table(strategy, source_sql, target_relation) -%}
   {%- set scd = dbt if dbt.scd_quote else fabricscd -%}
-with {{ scd[strategy.builder](strategy.plan, scd.scd_read_query(source_sql), strategy.since) }}
+with
+{{ scd[strategy.builder](strategy.plan, scd.scd_read_query(source_sql), strategy.since) }}
 select * from scd__changes
 {%- endmacro %}
 

@@ -1,7 +1,8 @@
 {# The snapshot materialization, for the adapter and for the package. #}
 {% macro scd_snapshot() %}
   {% set scd = dbt if dbt.scd_quote else fabricscd %}
-  {% set run, relations = scd.scd_new_run(), {'relations': [this.incorporate(type='table')]} %}
+  {% set run = scd.scd_new_run(scd.scd_spec(model), model.compiled_code) %}
+  {% set relations = {'relations': [this.incorporate(type='table')]} %}
   {% set is_partial = invocation_args_dict.get('empty') or invocation_args_dict.get('sample') %}
   {% set probe = scd.scd_probe(run.spec) if run.is_dry or is_partial else none %}
   {% do scd.scd_warn_about_is_incremental() %}
@@ -18,7 +19,7 @@
 
   {% do run_hooks(pre_hooks, inside_transaction=false) if pre_hooks %}
   {% set is_adapter = adapter.type() == 'fabricscd' %}
-  {% do scd.scd_report(adapter.run_with_retries(scd.scd_attempt, run) if is_adapter else scd.scd_attempt(run)) %}
+  {% do scd.scd_report(adapter.run_with_retries(scd.scd_tidy_attempt, run) if is_adapter else scd.scd_attempt(run)) %}
   {% do run_hooks(post_hooks, inside_transaction=false) if post_hooks %}
   {{ return(relations) }}
 {% endmacro %}

@@ -4,7 +4,7 @@
 {% macro scd_backfill_summary_sql(splice) -%}
   {%- set scd = dbt if dbt.scd_quote else fabricscd -%}
 select *
-from {{ scd.scd_tally_sql(splice) }} as tally
+from {{ scd.scd_checks_sql([scd.scd_tally(splice)]) }}
 cross join (
     select count_big(case when scd__event in ('restated', 'removed') then 1 end) as restated,
         count_big(case when scd__event = 'removed' then 1 end) as removed,
@@ -31,7 +31,7 @@ cross join (
   {%- endfor %}
         cast(min(case when scd__verdict = 'partial' then scd__at end) as varchar(40)) as first_partial
     from {{ splice.tables.extracts if splice.extract else splice.tables.timeline }}
-) as verdicts;
+) as verdicts{{ scd.scd_end_sql(splice.history) }}
 {%- endmacro %}
 
 
@@ -66,7 +66,7 @@ from (
     ) as dates
 ) as running
 where deleted > 0
-order by scd__at;
+order by scd__at{{ scd.scd_end_sql(splice.history) }}
 {%- endmacro %}
 
 
@@ -80,5 +80,5 @@ from (
     having count(case when scd__origin = 'version' and scd__to is null then 1 end) > 0
         and count(case when scd__event in ('new', 'returned') then 1 end)
             = count(case when scd__event = 'deleted' then 1 end)
-) as gone;
+) as gone{{ (dbt if dbt.scd_quote else fabricscd).scd_end_sql(splice.history) }}
 {%- endmacro %}

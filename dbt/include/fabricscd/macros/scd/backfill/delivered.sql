@@ -6,12 +6,14 @@
   {%- set extract, allows_copies = splice.extract, splice.settings.on_duplicate_key != 'error' -%}
   {%- set at = scd.scd_instant_sql(extract.alias, extract.type) if extract else 'scd__updated' -%}
   {%- set unit = splice.by_key ~ ', scd__at order by ' ~ scd.scd_precedence_sql(splice) -%}
+  {%- set state = 'case when scd__flagged = 1 then ' ~ splice.deleted_state ~ " else 'live' end"
+    if splice.settings.deleted_when else "'live'" -%}
   {%- set ctes -%}
 {{ (query.ctes + [scd.scd_rows_sql(splice, query, 'scd__rows')]) | join(',\n') }},
 scd__dated as (
     select {{ splice.listed }}, {{ at }} as scd__at, {{ 'scd__updated' if splice.time else at }} as scd__updated,
         scd__note,
-        cast(case when scd__flagged = 1 then {{ splice.deleted_state }} else 'live' end as varchar(8)) as scd__state
+        cast({{ state }} as varchar(8)) as scd__state
     from scd__rows
 ),
 scd__hashed as (
@@ -63,14 +65,14 @@ scd__ranked as (
 {# One row about the delivery, and about the history and its journal before anything else is read from them. #}
 {% macro scd_delivery_summary_sql(splice) -%}
   {%- set scd = dbt if dbt.scd_quote else fabricscd -%}
-  {%- set seal = scd.scd_journal_seal_sql(splice.history, splice.journal) -%}
+  {%- set checks = [scd.scd_survey(splice), scd.scd_journal_seal(splice.history, splice.journal)] -%}
 select *
 from (
     select count_big(*) as delivered, count_big(scd__fault) as faults,
         count_big(case when scd__note = 'undated' then 1 end) as undated
     from {{ splice.tables.rows }}
 ) as delivery
-cross join {{ scd.scd_survey_sql(splice) }} as survey{{ '\ncross join ' ~ seal ~ ' as seal' if seal }};
+cross join {{ scd.scd_checks_sql(checks | select | list) }}{{ scd.scd_end_sql(splice.history) }}
 {%- endmacro %}
 
 

@@ -161,5 +161,6 @@ scd__changes as (
 update {{ splice.stage }} set {{ id.alias }} = {{ scd.scd_id_sql(parts, splice.meta.valid_from.alias) }}
 where dbt_change_type not in ('update', 'delete', 'none')
     and {{ scd.scd_history_id_sql(splice.history, id.alias) }}
-        in (select {{ scd.scd_history_id_sql(splice.history, id.prior) }} from {{ splice.history.table }});
+        in (select {{ scd.scd_history_id_sql(splice.history, id.prior) }} from {{ splice.history.table }})
+  {{- scd.scd_end_sql(splice.history) }}
 {%- endmacro %}

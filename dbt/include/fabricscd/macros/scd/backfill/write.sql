@@ -5,32 +5,33 @@
   {%- set scd = dbt if dbt.scd_quote else fabricscd -%}
   {%- if summary.restated > summary.removed or summary.closed_twins -%}
 update history set
+    {%- set staged = scd.scd_staged_names(splice) %}
     {%- for column in splice.all_columns %}
-      {%- set value = 'staged.scd__value_' ~ loop.index %}
+      {%- set value = staged[column.alias] %}
     {{ column.target }} = {{ 'coalesce(' ~ value ~ ', history.' ~ column.target ~ ')'
         if column is sameas splice.meta.updated_at else value }}
       {{- ',' if not loop.last }}
     {%- endfor %}
-{{ scd.scd_named_versions_sql(splice, summary, ['restated', 'twin']) }};
+{{ scd.scd_named_versions_sql(splice, ['restated', 'twin']) }}{{ scd.scd_end_sql(splice.history) }}
 {% endif -%}
   {%- if summary.removed -%}
 delete history
-{{ scd.scd_named_versions_sql(splice, summary, ['removed']) }};
+{{ scd.scd_named_versions_sql(splice, ['removed']) }}{{ scd.scd_end_sql(splice.history) }}
   {%- endif -%}
 {%- endmacro %}
 
 
 {# A FROM clause that joins the staged rows with these `events` to the versions that they name. #}
-{% macro scd_named_versions_sql(splice, summary, events) -%}
+{% macro scd_named_versions_sql(splice, events) -%}
   {%- set scd = dbt if dbt.scd_quote else fabricscd -%}
-  {%- set id, history = splice.meta.scd_id, scd.scd_altered_history(splice) -%}
-  {%- set filter = "scd__event in ('" ~ events | join("', '") ~ "')" -%}
+  {%- set id, history, staged = splice.meta.scd_id, scd.scd_altered_history(splice), scd.scd_staged_names(splice) -%}
 from {{ history.local }} as history
-join {{ scd.scd_renamed_sql(splice, splice.stage, filter, ['scd__stored_from', id.alias ~ ' as scd__id']) }} as staged
-    on staged.scd__stored_from = {{ scd.scd_history_time_sql(history, 'valid_from', 'history.') }}
-        and {{ scd.scd_history_id_sql(history, 'staged.scd__id') }}
+join {{ scd.scd_staged_beside_history_sql(splice, splice.stage, ['scd__stored_from']) }}
+    on {{ staged.scd__event }} in ('{{ events | join("', '") }}')
+        and staged.scd__stored_from = {{ scd.scd_history_time_sql(history, 'valid_from', 'history.') }}
+        and {{ scd.scd_history_id_sql(history, staged[id.alias]) }}
             = {{ scd.scd_history_id_sql(history, 'history.' ~ id.target) }}
-        {{- scd.scd_finds_key_sql(splice, summary) }}
+        and {{ scd.scd_finds_key_sql(splice) }}
 {%- endmacro %}
 
 
@@ -60,5 +61,5 @@ select {% for column in splice.columns %}{{ column.alias if column in splice.sco
     {{ splice.journal.run }}, 'extract', case when scd__applied = 1 then 'applied' else 'inferred' end, scd__at
 from {{ splice.tables.extracts }}
 where scd__journalled = 0 or scd__applied = 1
-  {%- endif %};
+  {%- endif %}{{ scd.scd_end_sql(splice.history) }}
 {%- endmacro %}

@@ -7,7 +7,7 @@
 create table {{ table }}
     {{- ' with (distribution = round_robin)' if table[0] == '#' else scd.scd_cluster_by_sql(cluster_by, true) }} as
 {% endif -%}
-{{ 'with ' ~ ctes ~ '\n' if ctes }}select {{ columns }}
+{{ 'with' ~ (' ' if ctes[0] != '\n') ~ ctes ~ '\n' if ctes }}select {{ columns }}
 {{ 'into ' ~ table ~ '\n' if not probe.fabric }}from {{ rest }}{{ scd.scd_label_sql(probe, label) }};
 {%- endmacro %}
 
@@ -16,6 +16,12 @@ create table {{ table }}
 {% macro scd_label_sql(probe, label) %}
   {% set scd = dbt if dbt.scd_quote else fabricscd %}
   {{ return('\n' ~ scd.scd_option_sql(label) if label and probe.fabric else '') }}
+{% endmacro %}
+
+
+{# What ends a statement that reads or writes the rows of a history. #}
+{% macro scd_end_sql(history) %}
+  {{ return((dbt if dbt.scd_quote else fabricscd).scd_label_sql(history.probe, history.query_tag) ~ ';') }}
 {% endmacro %}
 
 
@@ -91,12 +97,6 @@ declare @setting varchar(9) = set_config('enable_mergejoin', 'off', true) + set_
             = coalesce(convert(varchar(max), {{ right }}.{{ part.alias }}, 2), '')
   {%- endfor -%}
 {%- endmacro %}
-
-
-{# After SELECT, has the list worked out at once. Babelfish would first carry all its inputs through a sort. #}
-{% macro scd_evaluate_now_sql(probe) %}
-  {{ return(' top 9223372036854775807' if probe.babelfish else '') }}
-{% endmacro %}
 
 
 {% macro scd_has_statistics(probe) %}

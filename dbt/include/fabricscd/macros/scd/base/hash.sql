@@ -25,7 +25,7 @@
     {% do pieces.append(length ~ text) %}
   {% endfor %}
   {# CONCAT spells those types as a cast does, takes NULL for empty text, and needs two arguments. #}
-  {{ return('concat(' ~ pieces | join(", '|',\n        ") ~ (", '')" if parts | length == 1 else ')')) }}
+  {{ return('concat(' ~ pieces | join(", '|',\n            ") ~ (", '')" if parts | length == 1 else ')')) }}
 {% endmacro %}
 
 

@@ -17,6 +17,18 @@
 {% endmacro %}
 
 
+{# `sql` as a batch that raises nothing, but returns the verdict `failed`. EXEC lets CATCH see errors in compiling. #}
+{% macro scd_caught_sql(sql) -%}
+begin try
+{{ (dbt if dbt.scd_quote else fabricscd).scd_exec_sql(sql) }};
+end try
+begin catch
+if @@trancount > 0 rollback transaction;
+select 'failed' as verdict, error_number() as number, error_message() as problem;
+end catch;
+{%- endmacro %}
+
+
 {# The columns of `select <columns> from <rest>`, in the database and after the header of `spec`. Nothing is read. #}
 {% macro scd_describe(spec, probe, ctes, columns, rest, log=none) %}
   {% set scd = dbt if dbt.scd_quote else fabricscd %}

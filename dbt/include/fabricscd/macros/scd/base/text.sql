@@ -10,13 +10,16 @@
 {% endmacro %}
 
 
-{#
-  Runs `sql` as a batch of its own. A literal loses a backslash that ends a line, together with
-  the line break, so the text is split there.
-#}
+{# Runs `sql` as a batch of its own. #}
 {% macro scd_exec_sql(sql) %}
+  {{ return('exec(' ~ (dbt if dbt.scd_quote else fabricscd).scd_long_literal(sql) ~ ')') }}
+{% endmacro %}
+
+
+{# A literal loses a backslash that ends a line, together with the line break, so the text is split there. #}
+{% macro scd_long_literal(text) %}
   {% set scd = dbt if dbt.scd_quote else fabricscd %}
-  {{ return('exec(' ~ modules.re.sub('(?<=\\\\)(?=[\r\n])', "' + N'", scd.scd_literal(sql)) ~ ')') }}
+  {{ return(modules.re.sub('(?<=\\\\)(?=[\r\n])', "' + N'", scd.scd_literal(text))) }}
 {% endmacro %}
 
 

@@ -68,15 +68,19 @@
   {% if type.family == 'other' %}
     {{ return(exactly) }}
   {% endif %}
+  {% set filler = (dbt if dbt.scd_quote else fabricscd).scd_filler_sql(type) %}
+  {% set filled = 'coalesce(' ~ left ~ ', ' ~ filler ~ ') = coalesce(' ~ right ~ ', ' ~ filler ~ ')' %}
+  {{ return(filled ~ '\n        and ' ~ exactly) }}
+{% endmacro %}
+
+
+{# Some value of `type`, to stand in for NULL. #}
+{% macro scd_filler_sql(type) %}
   {% set filler = {
     'text': "''", 'binary': '0x00', 'moment': "'2000-01-01'", 'time': "'00:00:00'",
     'uuid': "'00000000-0000-0000-0000-000000000000'",
   }.get(type.family, '0') %}
-  {% if type.name not in ('int', 'bigint', 'varchar') %}
-    {% set filler = 'cast(' ~ filler ~ ' as ' ~ type.sql ~ ')' %}
-  {% endif %}
-  {% set filled = 'coalesce(' ~ left ~ ', ' ~ filler ~ ') = coalesce(' ~ right ~ ', ' ~ filler ~ ')' %}
-  {{ return(filled ~ '\n        and ' ~ exactly) }}
+  {{ return(filler if type.name in ('int', 'bigint', 'varchar') else 'cast(' ~ filler ~ ' as ' ~ type.sql ~ ')') }}
 {% endmacro %}
 
 

@@ -33,6 +33,12 @@
 {% endmacro %}
 
 
+{# Whether the source holds many states of each key: dated extracts, or a change log. #}
+{% macro scd_is_backfill(settings) %}
+  {{ return(settings.extract_time is not none or settings.on_duplicate_key == 'versions') }}
+{% endmacro %}
+
+
 {# Numbers may come as text, from `env_var` for one. `lookback` becomes a number of hours. #}
 {% macro scd_read_setting(name, value) %}
   {% set scd = dbt if dbt.scd_quote else fabricscd %}

@@ -1,5 +1,6 @@
 {#
-  What `scd_doctor` tries. Each construct has a `name`, which docs/operations.md lists, and
+  What `scd_doctor` tries beyond what its rehearsals send.
+  Each construct has a `name`, which docs/operations.md lists, and
 
     steps     batches to run first. The table `numbers` in the schema `scratch` holds (1, a), (2, A) and (3, b)
     temp      statements in the answer's own batch, where a temporary table or `@answer` can be filled
@@ -17,32 +18,23 @@
 
 {% macro scd_staging_constructs(probe, scratch) %}
   {% set scd = dbt if dbt.scd_quote else fabricscd %}
-  {% set numbers, other = scratch ~ '.numbers', scratch ~ '.other' %}
+  {% set numbers = scratch ~ '.numbers' %}
   {% set stage = scd.scd_create_table_sql(probe, '#scd__doctor', '', 'n + 1 as n', numbers) ~ '\n' %}
   {% set total = '(select sum(n) from ' ~ numbers ~ ')' %}
   {% set merge = 'merge into ' ~ numbers ~ ' as t using #scd__doctor as s on s.n = t.n '
     ~ "when matched then update set word = 'm' when not matched then insert (n) values (s.n)" %}
+  {% set refill = 'with c as (select 5 as n) insert into ' ~ numbers ~ ' (n) select n from (select n from c) as m;' %}
   {% set label = ' ' ~ scd.scd_option_sql('scd_doctor') ~ ';\n' %}
   {{ return([
-    {'name': 'a join with a #temp table', 'temp': stage, 'expected': '2',
-      'answer': '(select count(*) from #scd__doctor as s join ' ~ numbers ~ ' as t on t.n = s.n)'},
-    {'name': 'a variable from a #temp table', 'temp': stage ~ 'select @answer = max(n) from #scd__doctor;',
-      'answer': '@answer', 'expected': '4'},
-    {'name': 'UPDATE of a #temp table', 'temp': stage ~ 'update #scd__doctor set n = n + 1 where n = 4;',
-      'answer': '(select max(n) from #scd__doctor)', 'expected': '5'},
-    {'name': 'MERGE from a #temp table, in EXEC', 'fabric': true, 'answer': total, 'expected': '10',
-      'temp': stage ~ 'begin transaction; ' ~ scd.scd_exec_sql(merge ~ ';') ~ '; commit transaction;'},
     {'name': 'DELETE and INSERT from a #temp table', 'answer': total, 'expected': '10',
       'temp': stage ~ 'delete from ' ~ numbers ~ ' where exists (select 1 from #scd__doctor as s where s.n = '
         ~ 'numbers.n); insert into ' ~ numbers ~ ' (n) select n from #scd__doctor;'},
-    {'name': 'a table from a #temp table, in a transaction', 'expected': '9',
-      'temp': stage ~ 'begin transaction; ' ~ scd.scd_create_table_sql(probe, other, '', 'n', '#scd__doctor')
-        ~ ' commit transaction;', 'answer': '(select sum(n) from ' ~ other ~ ')'},
     {'name': 'a parameter into a #temp table', 'answer': '(select max(n) from #scd__doctor)', 'expected': '7',
       'temp': stage ~ "exec sp_executesql N'insert into #scd__doctor values (@n)', N'@n int', 7;"},
     {'name': 'TRUNCATE, then WITH and INSERT, in a transaction', 'answer': total, 'expected': '5',
-      'steps': ['begin transaction; truncate table ' ~ numbers ~ '; with c as (select 5 as n) insert into ' ~ numbers
-        ~ ' (n) select n from (select n from c) as m; commit transaction;']},
+      'steps': ['begin transaction; truncate table ' ~ numbers ~ '; ' ~ refill ~ ' commit transaction;']},
+    {'name': 'DELETE, then WITH and INSERT, in a transaction', 'answer': total, 'expected': '5',
+      'steps': ['begin transaction; delete from ' ~ numbers ~ '; ' ~ refill ~ ' commit transaction;']},
     {'name': 'MERGE that deletes what the source lacks', 'fabric': true, 'answer': total, 'expected': '3',
       'steps': ['merge into ' ~ numbers ~ ' as t using (select 2 as n) as s on s.n = t.n '
         ~ 'when not matched by source and (t.n > 1) then delete;']},
@@ -90,9 +82,6 @@
   {% set scd = dbt if dbt.scd_quote else fabricscd %}
   {% set numbers, id = scratch ~ '.numbers', "object_id('" ~ scratch ~ ".numbers')" %}
   {{ return([
-    {'name': 'STRING_AGG over sys.tables', 'expected': 'numbers',
-      'answer': "(select string_agg(cast(name as varchar(max)), '/') from sys.tables where schema_id = schema_id('"
-        ~ scratch ~ "'))"},
     {'name': 'clustering columns, through an OUTPUT parameter', 'fabric': true, 'expected': 'word, n',
       'steps': [scd.scd_create_table_sql(probe, scratch ~ '.other', '', '*', numbers, ['word', 'n'])],
       'temp': "declare @edition int = 11, @table int = object_id('" ~ scratch ~ ".other'), @clustering nvarchar(4000);"
@@ -116,14 +105,10 @@
   {% set sum_of = '(select sum(x) from (select %s as x from ' ~ numbers ~ ' as t%s) as each_row)' %}
   {% set whole = 'rows between unbounded preceding and unbounded following' %}
   {{ return([
-    {'name': 'window frames', 'expected': '4',
-      'answer': sum_of | format('sum(n) over (order by n rows between unbounded preceding and 1 preceding)', '')},
     {'name': 'FIRST_VALUE and LAST_VALUE', 'expected': '39', 'answer': sum_of | format(
       'first_value(n) over (order by n rows unbounded preceding) * 10'
       ~ ' + last_value(n) over (order by n ' ~ whole ~ ')', ''
     )},
-    {'name': 'an IN subquery inside CASE', 'expected': '5',
-      'answer': sum_of | format('case when n in (select n + 1 from ' ~ numbers ~ ') then n end', '')},
     {'name': 'a join with VALUES', 'expected': '9',
       'answer': sum_of | format('t.n', ' join (values (0), (2)) as d (n) on d.n < t.n')},
     {'name': 'a cast that CASE keeps from failing', 'expected': '6',

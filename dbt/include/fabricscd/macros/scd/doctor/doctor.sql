@@ -1,6 +1,7 @@
 {#
-  Tries each construct that the adapter and the package rely on beyond Fabric's documentation, in a schema of its own
-  that it removes. `table` names a table in another database, such as a lakehouse. No row of it is read.
+  Tries each construct that the adapter and the package rely on beyond Fabric's documentation, and then plays tiny
+  snapshots, in a schema of its own that it removes. `table` names a table in another database, such as a lakehouse.
+  No row of it is read.
 #}
 {% macro scd_doctor(table=none, schema=none, database=none) %}
   {% set scd = dbt if dbt.scd_quote else fabricscd %}
@@ -13,17 +14,39 @@
 
   {% set failures = [] %}
   {% for construct in scd.scd_constructs(probe, scratch) + [scd.scd_construct_elsewhere(probe, elsewhere)] %}
-    {% set verdict, detail = scd.scd_doctor_verdict(probe, scratch, construct) %}
-    {% do failures.append(construct.name) if verdict in ('FAILS', 'WRONG') %}
-    {% do log('  ' ~ verdict.ljust(9) ~ construct.name ~ (': ' ~ detail if detail else ''), info=true) %}
+    {% do scd.scd_doctor_say(construct.name, scd.scd_doctor_verdict(probe, scratch, construct), failures) %}
   {% endfor %}
+  {% do scd.scd_doctor_rehearse(scratch, failures) %}
   {% do log(scd.scd_doctor_timing(scratch), info=true) %}
 
   {% do scd.scd_doctor_clean_up(probe, scratch) %}
   {% do log(
-    scd.scd_count(failures | length, 'construct') ~ ' did not hold. docs/operations.md says what relies on each.'
+    failures | length ~ ' did not hold. docs/operations.md says what relies on each.'
     if failures else 'All that was tried holds.', info=true
   ) %}
+{% endmacro %}
+
+
+{% macro scd_doctor_say(name, outcome, failures) %}
+  {% set verdict, detail = outcome %}
+  {% do failures.append(name) if verdict in ('FAILS', 'WRONG') %}
+  {% do log('  ' ~ verdict.ljust(9) ~ name ~ (': ' ~ detail if detail else ''), info=true) %}
+{% endmacro %}
+
+
+{# Each rehearsal in both kinds of staging table. One whose errors cannot be caught is skipped after a failure. #}
+{% macro scd_doctor_rehearse(scratch, failures) %}
+  {% set scd, failed = dbt if dbt.scd_quote else fabricscd, [] %}
+  {% for in_tables in (true, false) %}
+    {% for rehearsal in scd.scd_rehearsals() %}
+      {% set name = rehearsal.name ~ (', staged in a table' if in_tables else ', staged in #temp') %}
+      {% set is_risky = failed and not in_tables and scd.scd_is_backfill(scd.scd_settings(rehearsal)) %}
+      {% set outcome = ['skipped', 'after a failure, it might stop the doctor'] if is_risky
+        else scd.scd_doctor_play(scratch, loop.index, rehearsal, in_tables) %}
+      {% do scd.scd_doctor_say(name, outcome, failed) %}
+    {% endfor %}
+  {% endfor %}
+  {% do failures.extend(failed) %}
 {% endmacro %}
 
 
@@ -39,7 +62,12 @@
   {% for name in scd.scd_fetch(query) | map(attribute='name') if name == scratch
       or modules.re.fullmatch('scd_doctor_\\d{14}_[0-9a-f]{6}', name)
       and name < scd.scd_doctor_schema(scd.scd_time_plus(probe.now, -1)) %}
-    {% set problem = scd.scd_doctor_try([scd.scd_doctor_sweep_sql(name), 'drop schema ' ~ name], '1').problem %}
+    {% set tables = scd.scd_fetch(
+      "select cast(name as varchar(128)) as name from sys.tables where schema_id = schema_id('" ~ name ~ "');"
+    ) | map(attribute='name') %}
+    {% set drops = scd.scd_doctor_sweep_sql(name) ~ '\n'
+      ~ scd.scd_drop_tables_sql({'database': target.database, 'schema': name}, tables) %}
+    {% set problem = scd.scd_doctor_try([drops, 'drop schema ' ~ name], '1').problem %}
     {% do exceptions.warn('The schema ' ~ name ~ ' could not be removed. ' ~ problem) if problem %}
   {% endfor %}
 {% endmacro %}

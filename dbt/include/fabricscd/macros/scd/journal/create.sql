@@ -48,9 +48,9 @@ drop table if exists {{ journal.tables.runs.local }};
     {% for name, type in own.items() %}
       {% do copies.append('cast(null as ' ~ type ~ ') as ' ~ name) %}
     {% endfor %}
-    {% do statements.append(
-      scd.scd_create_table_sql(probe, entries, '', copies | join(', '), history.local ~ ' where 1 = 0')
-    ) %}
+    {% do statements.append(scd.scd_create_table_sql(
+      probe, entries, '', copies | join(', '), history.local ~ ' where 1 = 0', [], history.query_tag
+    )) %}
   {% endif %}
   {% set batches = [scd.scd_journal_drop_sql(journal)] if journal.exists else [] %}
   {% for statement in statements %}

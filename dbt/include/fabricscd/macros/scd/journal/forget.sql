@@ -4,8 +4,7 @@
 {% macro scd_journal_erase_sql(history, journal, where, columns=[]) -%}
   {%- set scd = dbt if dbt.scd_quote else fabricscd -%}
   {%- set theirs = "scd__kind in ('before', 'row') and (" ~ where ~ ')' -%}
-{{ scd.scd_journal_require_sql(journal) }}
-{% if not journal.is_current -%}
+  {%- if not journal.is_current -%}
 {{ scd.scd_journal_drop_sql(journal) if journal.exists }}
   {%- elif columns -%}
 update {{ journal.entries }} set {{ columns | join(' = null, ') }} = null where {{ theirs }};
@@ -35,8 +34,7 @@ where scd__kind = 'before' and {{ id }} in (select {{ id }} from {{ history.tabl
   {%- set scd = dbt if dbt.scd_quote else fabricscd -%}
   {%- set time, id = scd.scd_time_sql(before), scd.scd_history_id_sql(history) -%}
   {%- set pruned = {'pruned_before': [before, journal.pruned_before or ''] | max} -%}
-{{ scd.scd_journal_require_sql(journal) }}
-{% if journal.is_current -%}
+  {%- if journal.is_current -%}
 delete from {{ journal.entries }}
 where scd__kind = 'before' and {{ scd.scd_history_time_sql(history, 'valid_from') }} < {{ time }}
         and {{ id }} not in (

@@ -8,8 +8,7 @@
 
 
 {% macro scd_wants_journal(spec) %}
-  {% set settings = spec.settings %}
-  {{ return(true if settings.journal or settings.extract_time or settings.on_duplicate_key == 'versions' else false) }}
+  {{ return(spec.settings.journal or (dbt if dbt.scd_quote else fabricscd).scd_is_backfill(spec.settings)) }}
 {% endmacro %}
 
 
@@ -17,8 +16,9 @@
 {% macro scd_journal(history, log=none) %}
   {% set scd = dbt if dbt.scd_quote else fabricscd %}
   {% set journal = scd.scd_find_journal(history, log) %}
-  {% set seal = scd.scd_journal_seal_sql(history, journal) %}
-  {% set row = scd.scd_send(log, 'seal', 'select * from ' ~ seal ~ ' as seal;')[0] if seal else {} %}
+  {% set seal = scd.scd_journal_seal(history, journal) %}
+  {% set sql = seal and 'select * from ' ~ scd.scd_checks_sql([seal]) ~ scd.scd_end_sql(history) %}
+  {% set row = scd.scd_send(log, 'seal', sql)[0] if seal else {} %}
   {{ return(scd.scd_checked_journal(journal, row)) }}
 {% endmacro %}
 
@@ -76,7 +76,7 @@ left join sys.types as t on t.user_type_id = c.system_type_id;
 
 
 {#
-  Adds what the `row` of `scd_journal_seal_sql` says:
+  Adds what the `row` of `scd_journal_seal` says:
 
     is_current     whether the history is exactly as the journal's last run left it
     run            the number of the run to come
@@ -98,26 +98,36 @@ left join sys.types as t on t.user_type_id = c.system_type_id;
 {% endmacro %}
 
 
-{# A derived table of one row about the last run, or none without a journal. #}
-{% macro scd_journal_seal_sql(history, journal) -%}
-  {%- set scd = dbt if dbt.scd_quote else fabricscd -%}
-  {%- if journal.has_runs -%}
-(
-    select journal_token, r.run as journal_run, r.format as journal_format, r.ordering as journal_ordering,
-        cast(r.pruned_before as varchar(40)) as journal_pruned_before,
-    {%- if journal.fits %}
-        case when r.versions = found.versions and r.checksum = found.checksum then 1 else 0 end as journal_is_current
-    {%- else %}
-        0 as journal_is_current
-    {%- endif %}
-    from {{ scd.scd_journal_token_sql(journal) }} as latest
+{# The check that reads the last run, or none without a journal. #}
+{% macro scd_journal_seal(history, journal) %}
+  {% set scd = dbt if dbt.scd_quote else fabricscd %}
+  {% set rows -%}
+{{ scd.scd_journal_token_sql(journal) }} as latest
     left join {{ journal.runs }} as r on r.run = latest.last_run
     {%- if journal.fits %}
     cross join {{ scd.scd_fingerprint_sql(history, history.table) }} as found
     {%- endif %}
-)
-  {%- endif -%}
-{%- endmacro %}
+  {%- endset %}
+  {% set is_current = 'case when r.versions = found.versions and r.checksum = found.checksum then 1 else 0 end' %}
+  {{ return(journal.has_runs and scd.scd_check(
+    'Compare the history with what the last run in its journal left.', rows,
+    {'journal_run': 'r.run', 'journal_format': 'r.format', 'journal_is_current': is_current if journal.fits else 0},
+    {
+      'journal_token': 'journal_token', 'journal_ordering': 'r.ordering',
+      'journal_pruned_before': 'cast(r.pruned_before as varchar(40))',
+    }
+  ) or none) }}
+{% endmacro %}
+
+
+{# The check that no run was recorded since the journal was read, or none without one. #}
+{% macro scd_journal_check(journal, name='journal_token') %}
+  {% set scd = dbt if dbt.scd_quote else fabricscd %}
+  {{ return(journal.has_runs and scd.scd_check(
+    'No run was recorded meanwhile.', scd.scd_journal_token_sql(journal) ~ ' as latest',
+    texts={name: 'journal_token'}, expected={name: scd.scd_literal(journal.token)}
+  ) or none) }}
+{% endmacro %}
 
 
 {% macro scd_journal_token_sql(journal) -%}

@@ -17,7 +17,7 @@ select {{ values | join(', ') }},
     {{ journal.run }}, case when scd__state is null then 'added' else 'before' end, scd__state
 from (select distinct {{ scd.scd_history_id_sql(history, 'scd__id') }} as scd__id from ({{ ids }}) as listed) as touched
 left join (select *, {{ scd.scd_state_sql(history) }} as scd__state from {{ history.table }}) as versions
-    on {{ scd.scd_history_id_sql(history) }} = scd__id;
+    on {{ scd.scd_history_id_sql(history) }} = scd__id{{ scd.scd_end_sql(history) }}
   {%- endif -%}
 {%- endmacro %}
 
@@ -48,7 +48,7 @@ case when {{ (dbt if dbt.scd_quote else fabricscd).scd_history_open_sql(history)
 merge into {{ journal.runs }} as runs
 using {{ found }} on runs.run = {{ journal.run }}
 when not matched then insert ({{ names }})
-    values ({{ values.values() | join(', ') }});
+    values ({{ values.values() | join(', ') }}){{ scd.scd_end_sql(history) }}
   {%- elif journal.is_current -%}
 insert into {{ journal.runs }} ({{ names }})
 select {{ values.values() | join(', ') }}
@@ -67,19 +67,8 @@ from {{ found }};
 (
     select last_run.versions - saved.versions + touched.versions as versions,
         last_run.checksum - saved.checksum + touched.checksum as checksum
-    from (select versions, checksum from {{ journal.runs }} where run = {{ journal.run - 1 }}) as last_run
+    from (select versions, checksum from {{ journal.runs }} where run = {{ journal.run }} - 1) as last_run
     cross join {{ scd.scd_fingerprint_sql(history, entries ~ " and scd__kind = 'before'") }} as saved
     cross join {{ scd.scd_fingerprint_sql(history, touched) }} as touched
 )
-{%- endmacro %}
-
-
-{# Stops the batch if a run was recorded since the journal was read. #}
-{% macro scd_journal_require_sql(journal) -%}
-  {%- set scd = dbt if dbt.scd_quote else fabricscd -%}
-  {%- if journal.has_runs -%}
-declare @scd__token varchar(60);
-select @scd__token = journal_token from {{ scd.scd_journal_token_sql(journal) }} as latest;
-if @scd__token <> {{ scd.scd_literal(journal.token) }} {{ scd.scd_throw_overtaken_sql() }}
-  {%- endif -%}
 {%- endmacro %}

@@ -29,10 +29,9 @@
   {% for column in columns %}
     {% do flags.append('scd__differs' ~ loop.index) %}
   {% endfor %}
-  {% set ctes = plan.query.ctes
-    + [scd.scd_rows_sql(plan, plan.query, 'scd__rows', filter), scd.scd_latest_sql(plan, 'scd__rows')] %}
+  {% set ctes = scd.scd_source_sql(plan, plan.query, filter) %}
   {% set sample = scd.scd_fetch(
-    plan.history.header ~ 'with ' ~ ctes | join(',\n') ~ '\n' ~ scd.scd_report_sample_sql(rows, plan.key, limit, flags)
+    plan.history.header ~ 'with ' ~ ctes ~ '\n' ~ scd.scd_report_sample_sql(rows, plan.key, limit, flags)
   ) %}
   {% set lines = scd.scd_report_findings(sample, plan.key, {'found': title}, columns | map(attribute='name') | list) %}
   {{ return(lines + ['  ' ~ advice] if lines else []) }}
@@ -61,25 +60,27 @@
 {% macro scd_audit_closed_sql(plan) -%}
   {%- set scd = dbt if dbt.scd_quote else fabricscd -%}
   {%- set keys, extract = plan.key_aliases | join(', '), plan.extract and plan.extract.alias -%}
-  {%- set by_key = 'over (partition by ' ~ keys -%}
+  {%- set by_key, flags = 'over (partition by ' ~ keys, plan.settings.deleted_when -%}
 (select 'found' as scd__kind, h.{{ plan.key_aliases | join(', h.') }}, coalesce(h.scd__to, h.scd__from) as scd__from,
     {{ scd.scd_history_forever_sql() }} as scd__to
 from (
-    select {{ keys }}, scd__updated, scd__flagged,
-        row_number() {{ by_key }} order by {{ extract ~ ' desc, ' if extract }}scd__updated desc,
-            {%- for column in plan.order_by %} {{ column.alias }} desc,{% endfor %} scd__flagged desc) as scd__row,
+    select {{ keys }}, scd__updated,{{ ' scd__flagged,' if flags }}
+        row_number() {{ by_key }} order by {{ extract ~ ' desc, ' if extract }}scd__updated desc
+            {%- for column in plan.order_by %}, {{ column.alias }} desc{% endfor %}
+            {{- ', scd__flagged desc' if flags }}) as scd__row,
         {{ 'rank() ' ~ scd.scd_history_over_sql(plan.scope, extract ~ ' desc') if extract else 1 }} as scd__extract
     from scd__source
 ) as s
 join (
     select {{ keys }}, scd__from, scd__to, scd__updated,
-        max(case when scd__to is null and scd__deleted = 0 then 1 else 0 end) {{ by_key }}) as scd__live,
+        max(case when {{ scd.scd_is_live_sql(plan) }} then 1 else 0 end) {{ by_key }}) as scd__live,
         row_number() {{ by_key }} order by scd__from desc, scd__to desc) as scd__row
     from {{ scd.scd_stored_sql(plan) }} as versions
 ) as h
     on {{ scd.scd_audit_match_sql(plan) }}
-where s.scd__row = 1 and s.scd__extract = 1 and s.scd__flagged = 0 and h.scd__row = 1 and h.scd__live = 0
-  {%- if plan.settings.deleted_when and plan.time and not extract %}
+where s.scd__row = 1 and s.scd__extract = 1 and h.scd__row = 1 and h.scd__live = 0
+  {{- ' and s.scd__flagged = 0' if flags }}
+  {%- if flags and plan.time and not extract %}
     and (s.scd__updated >= h.scd__updated or h.scd__updated > {{ plan.believed }})
     {%- if plan.settings.on_duplicate_key == 'versions' %}
     and s.scd__updated >= coalesce(h.scd__to, h.scd__from)
@@ -102,7 +103,7 @@ where s.scd__row = 1 and s.scd__extract = 1 and s.scd__flagged = 0 and h.scd__ro
 {# An older row counts too, unless the source is meant to hold older rows. #}
 {% macro scd_audit_missed_sql(plan, columns) -%}
   {%- set scd = dbt if dbt.scd_quote else fabricscd -%}
-  {%- set stored = 'coalesce(h.scd__own_time, h.scd__updated)' -%}
+  {%- set stored = scd.scd_stored_time_sql(plan, 'h.') -%}
 (select 'found' as scd__kind, h.{{ plan.key_aliases | join(', h.') }},
   {%- for column in columns %}
     case when {{ scd.scd_all_same_sql([column], 's', 'h') }} then 0 else 1 end as scd__differs{{ loop.index }},
@@ -111,7 +112,7 @@ where s.scd__row = 1 and s.scd__extract = 1 and s.scd__flagged = 0 and h.scd__ro
 from scd__source as s
 join {{ scd.scd_stored_sql(plan, columns, true) }} as h
     on {{ scd.scd_audit_match_sql(plan) }}
-where h.scd__deleted = 0 and case when {{ scd.scd_all_same_sql(columns, 's', 'h') }} then 0 else 1 end = 1
+where {{ scd.scd_is_live_sql(plan) }} and case when {{ scd.scd_all_same_sql(columns, 's', 'h') }} then 0 else 1 end = 1
     and (s.scd__updated = {{ stored }}
   {%- if not plan.extract and plan.settings.on_duplicate_key == 'error' %}
         or s.scd__updated < {{ stored }} and {{ stored }} <= {{ plan.clock }}
@@ -126,7 +127,7 @@ where h.scd__deleted = 0 and case when {{ scd.scd_all_same_sql(columns, 's', 'h'
   {% if not newest %}
     {{ return([]) }}
   {% endif %}
-  {% set since = scd.scd_time_plus(scd.scd_time_text(newest), -plan.settings.lookback) %}
+  {% set since = scd.scd_lookback_bound(plan, scd.scd_time_text(newest)) %}
   {{ return(scd.scd_audit_rows(
     plan, scd.scd_audit_lookback_sql(plan), limit, 'Changes too old for the lookback to read',
     "To record them: dbt snapshot --vars '{scd_full_scan: true}'. If they recur, lengthen `lookback`.",
@@ -138,13 +139,13 @@ where h.scd__deleted = 0 and case when {{ scd.scd_all_same_sql(columns, 's', 'h'
 {# Of the rows before the bound, those that a full scan would record. Each shows its own `updated_at`. #}
 {% macro scd_audit_lookback_sql(plan) -%}
   {%- set scd = dbt if dbt.scd_quote else fabricscd -%}
-  {%- set keys = plan.key_aliases | join(', ') -%}
+  {%- set keys, flags = plan.key_aliases | join(', '), plan.settings.deleted_when -%}
 (select 'found' as scd__kind, s.{{ plan.key_aliases | join(', s.') }}, s.scd__updated as scd__from,
     {{ scd.scd_history_forever_sql() }} as scd__to
 from scd__source as s
 left join (
-    select {{ keys }}, max(case when scd__to is null and scd__deleted = 0 then 1 else 0 end) as scd__live,
-        max(case when scd__to is null then coalesce(scd__own_time, scd__updated) end) as scd__open_time,
+    select {{ keys }}, max(case when {{ scd.scd_is_live_sql(plan) }} then 1 else 0 end) as scd__live,
+        max(case when scd__to is null then {{ scd.scd_stored_time_sql(plan) }} end) as scd__open_time,
         max(scd__updated) as scd__last_time
     from {{ scd.scd_stored_sql(plan) }} as versions
     group by {{ keys }}
@@ -153,9 +154,12 @@ left join (
 where h.scd__live = 1 and (
         s.scd__updated > h.scd__open_time
   {%- if plan.settings.on_duplicate_key == 'error' %} or h.scd__open_time > {{ plan.believed }}{% endif %}
+  {%- if flags %}
         or s.scd__flagged = 1 and s.scd__updated = h.scd__open_time
+  {%- endif %}
     )
   {%- if not plan.deletes_missing %}
-    or s.scd__flagged = 0 and (h.scd__live is null or h.scd__live = 0 and s.scd__updated >= h.scd__last_time)
+    or (h.scd__live is null or h.scd__live = 0 and s.scd__updated >= h.scd__last_time)
+      {{- ' and s.scd__flagged = 0' if flags }}
   {%- endif %})
 {%- endmacro %}

@@ -13,7 +13,7 @@
 #}
 {% macro scd_tables_beside(spec) %}
   {% set scd = dbt if dbt.scd_quote else fabricscd %}
-  {% set query = 'select cast(name as nvarchar(128)) as name ' ~ scd.scd_tables_beside_sql(spec) %}
+  {% set query = 'select cast(name as nvarchar(128)) as name from ' ~ scd.scd_tables_beside_sql(spec) ~ ';' %}
   {% set names = scd.scd_fetch(scd.scd_use_sql(spec.database) ~ '\n' ~ query) | map(attribute='name') | sort %}
   {% set folded, backups, orphans = names | map('lower') | list, [], [] %}
   {% set pattern = '__backup_(\\d{4})(\\d\\d)(\\d\\d)_(\\d\\d)(\\d\\d)(\\d\\d)_(\\d{3})' %}
@@ -33,12 +33,12 @@
 {% endmacro %}
 
 
-{# A long name is shortened, but keeps its start. #}
+{# Those tables, to go after FROM. A long name is shortened, but keeps its start. #}
 {% macro scd_tables_beside_sql(spec) -%}
   {%- set scd = dbt if dbt.scd_quote else fabricscd -%}
   {%- set start = scd.scd_literal((spec.identifier ~ '__')[:90]) -%}
-from sys.tables
-where schema_id = schema_id({{ scd.scd_literal(spec.schema) }}) and left(name, len({{ start }})) = {{ start }};
+sys.tables
+where schema_id = schema_id({{ scd.scd_literal(spec.schema) }}) and left(name, len({{ start }})) = {{ start }}
 {%- endmacro %}
 
 

@@ -31,14 +31,15 @@
   {% if not apply %}
     {% do scd.scd_report_unapplied('erase') %}
   {% else %}
-    {% set statements = [scd.scd_require_same_tables_sql(spec, beside)] %}
+    {% set statements, checks = [], [scd.scd_same_tables_check(spec, beside)] %}
     {% for target in targets if target.blanked or not names %}
+      {% do checks.append(scd.scd_journal_check(target.journal, 'journal_' ~ loop.index)) %}
       {% do statements.append(scd.scd_exec_sql(declare ~ '\n' ~ scd.scd_erase_sql(target)) ~ ';') %}
     {% endfor %}
     {% for table in leftovers %}
       {% do statements.append('drop table if exists ' ~ table.local ~ ';') %}
     {% endfor %}
-    {% do scd.scd_history_write(dict(spec, probe=tables[0].probe), statements) %}
+    {% do scd.scd_history_write(dict(spec, probe=tables[0].probe), statements, checks, tables) %}
     {% do scd.scd_report_lines(['Erased. No backup was made, and this cannot be undone.']) %}
   {% endif %}
   {% do scd.scd_fetch('drop table #scd__given;\nselect 1 as dropped;') %}
@@ -72,7 +73,7 @@
   {% set scd = dbt if dbt.scd_quote else fabricscd %}
   {% set is_dropped = tables[0].identifier != spec.identifier %}
   {% set leftovers = beside.orphans + (beside.companions.values() | list if is_dropped else []) %}
-  {% for name in (scd.scd_probe(spec) if is_dropped else tables[0].probe).scratch_tables %}
+  {% for name in scd.scd_probe(spec, lists_scratch=true).scratch_tables %}
     {% do leftovers.append(scd.scd_names_at(spec, name)) %}
   {% endfor %}
   {{ return(leftovers) }}

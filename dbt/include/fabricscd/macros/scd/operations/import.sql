@@ -35,7 +35,6 @@
 
   {% set stored = dict(history, rows=history.table) %}
   {% set statements = [
-    'if object_id(' ~ scd.scd_literal(target.local) ~ ') is not null ' ~ scd.scd_throw_overtaken_sql(),
     scd.scd_journal_drop_sql({'tables': scd.scd_journal_tables(target)}),
     scd.scd_import_create_sql(history),
     scd.scd_exec_sql(scd.scd_require_sound_sql(
@@ -46,7 +45,7 @@
     {% do statements.extend(scd.scd_import_protection_sql(target, each, columns)) %}
   {% endfor %}
   {% do adapter.create_schema(api.Relation.create(target.database, target.schema)) %}
-  {% do scd.scd_history_write(target, statements) %}
+  {% do scd.scd_history_write(target, statements, [scd.scd_table_check('has_table', target.local, false)]) %}
   {% do scd.scd_report_lines(['Imported ' ~ scd.scd_report_size(stored)]) %}
 {% endmacro %}
 

@@ -30,7 +30,7 @@
       {% do statements.append('drop table if exists ' ~ table.local ~ ';') %}
     {% endfor %}
   {% endfor %}
-  {% do scd.scd_history_write(history, statements) %}
+  {% do scd.scd_history_write(history, statements, [scd.scd_journal_check(journal)], [history]) %}
   {% do scd.scd_report_lines(['Pruned ' ~ scd.scd_report_size(history)]) %}
 {% endmacro %}
 

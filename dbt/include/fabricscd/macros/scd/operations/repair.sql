@@ -27,16 +27,15 @@
   {% set journal = scd.scd_journal(history) %}
   {% set backup, ids = scd.scd_history_back_up(history), scd.scd_companion_names(history, '__replaced_ids') %}
   {% set stage = scd.scd_repair_stage_sql(dict(history, rows=backup.table), key, ignored) %}
+  {% set checks = scd.scd_backed_up_checks(history, backup) + [scd.scd_journal_check(journal)] %}
   {% do scd.scd_history_write(history, [
-    scd.scd_require_backed_up_sql(history, backup),
-    scd.scd_journal_require_sql(journal),
     scd.scd_journal_before_sql(history, journal, 'select scd__id from #scd__changes'),
     scd.scd_repair_write_sql(history, key),
     scd.scd_require_sound_sql(history, key, 'The history would still be damaged, so nothing was written. '
       ~ 'Run dbt snapshot to widen its time columns, then repair again.'),
     scd.scd_journal_after_sql(history, journal, 'repair'),
     scd.scd_record_replaced_ids_sql(history, ids),
-  ], stage ~ '\n' ~ scd.scd_repair_replaced_sql(history, key) ~ '\n') %}
+  ], checks, [history], stage ~ '\n' ~ scd.scd_repair_replaced_sql(history, key)) %}
   {% do scd.scd_hide_exposed(history) %}
   {% do scd.scd_report_lines([
     'Repaired ' ~ scd.scd_report_size(history),

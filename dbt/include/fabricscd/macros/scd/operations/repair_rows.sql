@@ -8,7 +8,6 @@
 #}
 {% macro scd_repair_stage_sql(history, key, ignored) -%}
   {%- set scd = dbt if dbt.scd_quote else fabricscd -%}
-{{ scd.scd_use_sql(history.database) }}
   {%- for name in ('damaged', 'mended', 'changes', 'replaced') %}
 drop table if exists #scd__{{ name }};
   {%- endfor %}

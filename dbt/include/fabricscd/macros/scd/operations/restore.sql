@@ -30,12 +30,14 @@
   {% set journal = scd.scd_journal(history) %}
   {% set listed = beside.backups | selectattr('identifier', 'eq', saved.identifier) | list %}
   {% set companions = listed[0].companions if listed else {} %}
-  {% set rows = scd.scd_restore_rows_sql(history, saved, values, scd.scd_history_back_up(history)) if values
+  {% set checks = scd.scd_backed_up_checks(history, scd.scd_history_back_up(history)) if values else [] %}
+  {% set rows = scd.scd_restore_rows_sql(history, saved, values) if values
     else scd.scd_protected_copy_sql(history.probe, history, saved) %}
-  {% do scd.scd_history_write(history, rows
+  {% set statements = rows
     + scd.scd_restore_ids_sql(history, companions.get('__replaced_ids'), beside.companions.get('__replaced_ids'))
-    + scd.scd_restore_journal_sql(history, journal, companions)
-  ) %}
+    + scd.scd_restore_journal_sql(history, journal, companions) %}
+  {% set rewritten = [history, saved] if values else [] %}
+  {% do scd.scd_history_write(history, statements, checks + [scd.scd_journal_check(journal)], rewritten) %}
   {% do scd.scd_hide_exposed(history) %}
   {% do scd.scd_report_lines(['Restored ' ~ spec.label ~ ' from ' ~ saved.identifier]) %}
   {% if scd.scd_wants_journal(spec) and not scd.scd_journal(scd.scd_history_of(spec)).is_current %}
@@ -44,10 +46,9 @@
 {% endmacro %}
 
 
-{# The table itself stays, and with it its grants and security policies. `before` must still hold all that goes. #}
-{% macro scd_restore_rows_sql(history, saved, values, before) %}
+{# The table itself stays, and with it its grants and security policies. #}
+{% macro scd_restore_rows_sql(history, saved, values) %}
   {{ return([
-    (dbt if dbt.scd_quote else fabricscd).scd_require_backed_up_sql(history, before),
     'delete from ' ~ history.local ~ ';',
     'insert into ' ~ history.local ~ ' (' ~ history.probe.columns | map(attribute='quoted') | join(', ') ~ ')',
     'select ' ~ values | join(', ') ~ ' from ' ~ saved.local ~ ';',
@@ -72,8 +73,7 @@
 {# The backup's journal takes the place of the present one, which tells of runs that are being taken back. #}
 {% macro scd_restore_journal_sql(history, journal, companions) %}
   {% set scd = dbt if dbt.scd_quote else fabricscd %}
-  {% set statements = [scd.scd_journal_require_sql(journal), scd.scd_journal_drop_sql(journal)] if journal.exists
-    else [] %}
+  {% set statements = [scd.scd_journal_drop_sql(journal)] if journal.exists else [] %}
   {% for suffix in scd.scd_journal_suffixes() if suffix in companions %}
     {% set names = scd.scd_companion_names(history, suffix) %}
     {% set copy = scd.scd_protected_copy_sql(history.probe, names, companions[suffix]) %}

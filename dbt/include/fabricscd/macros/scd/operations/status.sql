@@ -76,7 +76,7 @@ from (
     ) as by_key
 ) as totals
   {%- if journal %}
-cross join {{ scd.scd_journal_seal_sql(history, journal) }} as seal
+cross join {{ scd.scd_checks_sql([scd.scd_journal_seal(history, journal)]) }}
 left join {{ journal.runs }} on run = journal_run
   {%- endif -%}
 {%- endmacro %}

@@ -25,7 +25,9 @@
   {% endif %}
 
   {% set journal = dict(journal, ordering=remaining[0]['ordering'] if remaining else none) %}
-  {% do scd.scd_history_write(history, [scd.scd_undo_sql(history, journal, undone)] + rewind_ids) %}
+  {% do scd.scd_history_write(
+    history, [scd.scd_undo_sql(history, journal, undone)] + rewind_ids, [scd.scd_journal_check(journal)], [history]
+  ) %}
   {% do scd.scd_report_lines(['Undone. Correct the source before the next run, or it loads the same again.']) %}
 {% endmacro %}
 
@@ -87,7 +89,6 @@ from (
   {%- set first = undone[-1] -%}
   {%- set ids = scd.scd_undone_ids_sql(history, journal, first) -%}
   {%- set names = history.probe.columns | map(attribute='quoted') | join(', ') -%}
-{{ scd.scd_journal_require_sql(journal) }}
 {{ scd.scd_journal_before_sql(history, journal, ids) }}
 delete from {{ history.table }}{{ '' if first['action'] == 'first load' else
   ' where ' ~ scd.scd_history_id_sql(history) ~ ' in (' ~ ids ~ ')' }};

@@ -1,51 +1,59 @@
 {# What the operations that write have in common. #}
 
-{# Runs `statements` whole or not at all. `prelude` comes first in the batch, outside the transaction. #}
-{% macro scd_history_write(history, statements, prelude='') %}
+{#
+  Runs `statements` whole or not at all, once `checks` find all as it was read. `stage` comes before the transaction.
+  The statements must reach every row of the histories in `rewritten`.
+#}
+{% macro scd_history_write(history, statements, checks=[], rewritten=[], stage='') %}
   {% set scd = dbt if dbt.scd_quote else fabricscd %}
-  {% set transaction = scd.scd_transaction_sql(history.probe, history, statements) %}
-  {% do scd.scd_fetch(prelude ~ transaction ~ '\nselect 1 as written;') %}
+  {% set guards = [scd.scd_recheck_sql(history, checks)] %}
+  {% for table in rewritten if table.probe.has_policy %}
+    {% do guards.append(scd.scd_require_exempt_sql(table)) %}
+  {% endfor %}
+  {% set rows = scd.scd_fetch(scd.scd_batch_sql(history, [
+    scd.scd_fresh_start_sql(), stage, scd.scd_transaction_sql(history, guards + statements), 'select null as verdict;',
+  ])) %}
+  {% do scd.scd_refuse('The warehouse did not confirm the write. Look at the table, and try again.') if not rows %}
+  {% do scd.scd_refuse_conflict(rows[0]) if rows[0]['verdict'] %}
 {% endmacro %}
 
 
-{# Stops the batch unless `table` has the columns that it had, and row for row exactly what `backup` has. #}
-{% macro scd_require_backed_up_sql(table, backup) -%}
-  {%- set scd = dbt if dbt.scd_quote else fabricscd -%}
-  {%- set values = [] -%}
-  {%- for column in table.probe.columns -%}
-    {%- do values.append(scd.scd_comparable(table.probe, column)) -%}
-  {%- endfor -%}
-declare @scd__shape bigint, @scd__differences bigint;
-select @scd__shape = sum({{ scd.scd_column_weight_sql() }})
-from {{ scd.scd_one_tables_columns(table.probe) }} as c
-where c.object_id = object_id({{ scd.scd_literal(table.local) }});
-select @scd__differences = count_big(*)
-from (
-    select scd__row
-    from (
-        select scd__side, {{ scd.scd_hash_sql(values) }} as scd__row
+{# Checks that `table` has the columns that it had, and row for row exactly what `backup` has. #}
+{% macro scd_backed_up_checks(table, backup) %}
+  {% set scd, values = dbt if dbt.scd_quote else fabricscd, [] %}
+  {% for column in table.probe.columns %}
+    {% do values.append(scd.scd_comparable(table.probe, column)) %}
+  {% endfor %}
+  {% set rows -%}
+(
+        select scd__row
         from (
-            select 1 as scd__side, {{ table.probe.columns | map(attribute='quoted') | join(', ') }}
-            from {{ table.local }}
-            union all
-            select -1, {{ table.probe.columns | map(attribute='quoted') | join(', ') }}
-            from {{ backup.local }}
-        ) as both_tables
-    ) as hashed
-    group by scd__row
-    having sum(scd__side) <> 0
-) as different;
-if @scd__shape <> {{ table.probe.shape }} or @scd__differences > 0 {{ scd.scd_throw_overtaken_sql() }}
-{%- endmacro %}
+            select scd__side, {{ scd.scd_hash_sql(values) }} as scd__row
+            from (
+                select 1 as scd__side, {{ table.probe.columns | join(', ', 'quoted') }} from {{ table.local }}
+                union all
+                select -1, {{ table.probe.columns | join(', ', 'quoted') }} from {{ backup.local }}
+            ) as both_tables
+        ) as hashed
+        group by scd__row
+        having sum(scd__side) <> 0
+    ) as different
+  {%- endset %}
+  {{ return([
+    scd.scd_columns_check(table),
+    scd.scd_check('The backup holds every row.', rows, {'differences': 'count_big(*)'}, expected={'differences': 0}),
+  ]) }}
+{% endmacro %}
 
 
-{# Stops the batch if a table came or went beside the history since `beside` was read. #}
-{% macro scd_require_same_tables_sql(spec, beside) -%}
-  {%- set scd = dbt if dbt.scd_quote else fabricscd -%}
-declare @scd__tables int;
-select @scd__tables = count(*) {{ scd.scd_tables_beside_sql(spec) }}
-if @scd__tables <> {{ beside['count'] }} {{ scd.scd_throw_overtaken_sql() }}
-{%- endmacro %}
+{# The check that no table came or went beside the history since `beside` was read. #}
+{% macro scd_same_tables_check(spec, beside) %}
+  {% set scd = dbt if dbt.scd_quote else fabricscd %}
+  {{ return(scd.scd_check(
+    'The same tables stand beside the history.', scd.scd_tables_beside_sql(spec), {'tables': 'count(*)'},
+    expected={'tables': beside['count']}, catalog=true
+  )) }}
+{% endmacro %}
 
 
 {# Undoes the transaction unless the history passes `scd_sound`. #}

@@ -16,7 +16,12 @@
   {% set all_columns = columns + meta.values() | list %}
   {% set kept = all_columns | selectattr('stored') | map(attribute='stored.name') | list %}
   {% set is_thorough = 'thorough' in fallbacks or history.former not in (none, 'none') %}
-  {% set route, stage = scd.scd_route(history), scd.scd_stage_table(history, 'ordinary_table' in fallbacks) %}
+  {% set route, is_beside = scd.scd_route(history), 'build_beside' in fallbacks %}
+  {% set stage = scd.scd_stage_table(history, 'ordinary_table' in fallbacks or is_beside and route == 'first_load') %}
+  {% set first_versions = is_beside and route == 'backfill' and scd.scd_stage_table(history, true) ~ '_first' %}
+  {% set own_staging = not history.get('ignores_overrides') and scd.scd_override('snapshot_staging_table') %}
+  {% set own_merge = not history.get('ignores_overrides') and scd.scd_override('snapshot_merge_sql') %}
+  {% set is_packed = all_columns | length > 1021 %}
 
   {% set plan = {
     'route': route,
@@ -47,12 +52,17 @@
     'clock': scd.scd_time_sql(probe.clock),
     'believed': scd.scd_time_sql(probe.believed),
     'stage': stage,
-    'work_tables': scd.scd_work_tables(stage, route),
-    'is_packed': all_columns | length > 1022,
+    'work_tables': scd.scd_work_tables(stage, route) + ([first_versions] if first_versions else []),
+    'first_versions': first_versions,
+    'is_packed': is_packed,
+    'has_checksum_column': not (is_packed or own_staging),
+    'shows_ids': own_staging or own_merge,
+    'has_markers': 'is_deleted' in history.meta,
+    'reads_once': 'read_once' in fallbacks or own_staging or scd.scd_must_read_once(history, sql),
     'is_thorough': is_thorough,
     'may_alter_columns': 'rebuild_columns' not in fallbacks,
-    'own_staging': scd.scd_override('snapshot_staging_table'),
-    'own_merge': scd.scd_override('snapshot_merge_sql'),
+    'own_staging': own_staging,
+    'own_merge': own_merge,
   } %}
   {% do scd.scd_validate_plan(plan) %}
   {{ return(plan) }}
@@ -61,10 +71,20 @@
 
 {# The way that a run takes through the engine. #}
 {% macro scd_route(history) %}
-  {% if history.settings.extract_time or history.settings.on_duplicate_key == 'versions' %}
+  {% if (dbt if dbt.scd_quote else fabricscd).scd_is_backfill(history.settings) %}
     {{ return('backfill') }}
   {% endif %}
   {{ return('compare' if history.probe.exists else 'first_load') }}
+{% endmacro %}
+
+
+{# Whether the query, or a setting that is applied to all its rows, costs more than taking whole rows through a join. #}
+{% macro scd_must_read_once(history, sql) %}
+  {% set scd, settings = dbt if dbt.scd_quote else fabricscd, history.settings %}
+  {{ return(
+    settings.on_duplicate_key == 'latest' or settings.delete_scope != []
+    or scd.scd_is_costly(sql) or history.probe.reads_costly_view
+  ) }}
 {% endmacro %}
 
 

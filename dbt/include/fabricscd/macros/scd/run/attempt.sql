@@ -1,18 +1,22 @@
 {#
-  What lasts through all the tries of a run, and the one thing in the engine that changes:
+  What lasts through all the tries of a run of the query `sql`, and the one thing in the engine that changes:
 
-    log             the batches sent so far
+    log             the batches sent so far, or none if they are not saved
     fallbacks       the setbacks met so far, which the next plan avoids
     shares          whether hooks or grants share the write's transaction; `begun`, whether that is open
+    staged          the ordinary work tables that are dropped once that transaction has ended
     repeatable      whether a new session may do it all again; `creating`, whether the table is being created
     hook_committed  whether a hook has made something permanent, so that no try may follow
+    catches_errors  whether a batch that fails returns the verdict `failed`, for `scd_doctor`
 #}
-{% macro scd_new_run() %}
+{% macro scd_new_run(spec, sql) %}
   {% set scd = dbt if dbt.scd_quote else fabricscd %}
   {{ return({
-    'spec': scd.scd_spec(model),
-    'is_dry': scd.scd_flag_var('scd_dry_run'), 'log': [], 'fallbacks': [],
-    'shares': false, 'begun': false, 'repeatable': false, 'creating': false, 'hook_committed': false,
+    'spec': dict(spec, source_names=scd.scd_source_names(sql)), 'sql': sql,
+    'is_dry': scd.scd_flag_var('scd_dry_run'), 'log': [],
+    'fallbacks': ['ordinary_table'] if scd.scd_flag_var('scd_stage_in_table') else [],
+    'shares': false, 'begun': false, 'staged': [], 'repeatable': false, 'creating': false, 'hook_committed': false,
+    'catches_errors': false,
   }) }}
 {% endmacro %}
 
@@ -24,25 +28,41 @@
 {% macro scd_attempt(run) %}
   {% set scd = dbt if dbt.scd_quote else fabricscd %}
   {% do scd.scd_start_transaction(run) if not run.is_dry %}
-  {% for _ in range(4) %}
-    {% set probe = scd.scd_probe(run.spec, run.log) %}
+  {% for _ in range(8) %}
+    {% set probe = scd.scd_probe(run.spec, run.log, 'ordinary_table' in run.fallbacks) %}
     {% do scd.scd_join_transaction(run, probe) %}
     {% set plan = scd.scd_plan_run(run, probe) %}
     {% set outcome = scd['scd_run_' ~ plan.route](run, plan) %}
-    {% if not outcome.get('setback') %}
+    {% if run.shares and not (run.is_dry or outcome.setback) %}
+      {% set outcome = scd.scd_finish_transaction(run, probe.exists) or outcome %}
+    {% endif %}
+    {% if not outcome.setback %}
       {% do scd.scd_warn_about_columns(plan, outcome.alterations) %}
-      {% do scd.scd_finish_transaction(run, probe.exists) if run.shares and not run.is_dry %}
       {% do scd.scd_sweep(run, probe) if probe.scratch_tables and not run.is_dry %}
       {{ return(outcome) }}
+    {% elif outcome.setback == 'conflict' and not scd.scd_package_retries(run) %}
+      {% do scd.scd_refuse_conflict(outcome.row) %}
     {% endif %}
     {% do run.fallbacks.append(outcome.setback) %}
-    {% do scd.scd_restart_transaction(run) if outcome.setback != 'thorough' and not run.is_dry %}
+    {% do scd.scd_restart_transaction(run) if outcome.row.get('number') and not run.is_dry %}
   {% endfor %}
   {% do scd.scd_refuse('The warehouse refused every way to run the snapshot: ' ~ run.fallbacks | join(', ') ~ '.') %}
 {% endmacro %}
 
 
-{# The plan for the node that is running. #}
+{# The same under the adapter, which can drop the work tables if a hook fails. #}
+{% macro scd_tidy_attempt(run) %}
+  {{ return(adapter.tidy_up_on_failure((dbt if dbt.scd_quote else fabricscd).scd_attempt, run)) }}
+{% endmacro %}
+
+
+{# The adapter starts again by itself, after a pause. The package cannot tell whether a hook has committed. #}
+{% macro scd_package_retries(run) %}
+  {% set has_hooks = not run.is_dry and (pre_hooks + post_hooks) | selectattr('transaction') | list %}
+  {{ return(adapter.type() != 'fabricscd' and not has_hooks and run.fallbacks.count('conflict') < 3) }}
+{% endmacro %}
+
+
 {% macro scd_plan_run(run, probe) %}
   {% set scd = dbt if dbt.scd_quote else fabricscd %}
   {% set spec = scd.scd_with_strategy(run.spec, probe.exists) %}
@@ -51,32 +71,26 @@
     {# dbt refuses a name that differs from an existing one in case alone. #}
     {% do adapter.get_relation(spec.database, spec.schema, spec.identifier) %}
   {% endif %}
-  {# A first load makes its table outside any transaction, so as to lock no catalog, and then renames it. #}
-  {% set renames = scd.scd_route(dict(spec, probe=probe)) == 'first_load' and not (run.shares or run.is_dry) %}
-  {% set fallbacks = run.fallbacks + (['ordinary_table'] if renames else []) %}
-  {% set plan = scd.scd_plan(scd.scd_history_of(spec, probe=probe), model.compiled_code, fallbacks, run.log) %}
+  {% set fallbacks = run.fallbacks + (['build_beside'] if scd.scd_builds_beside(run, probe) else []) %}
+  {% set plan = scd.scd_plan(scd.scd_history_of(spec, probe=probe), run.sql, fallbacks, run.log) %}
   {% do scd.scd_enforce_contract(plan, run.log) if spec.contract %}
   {{ return(plan) }}
 {% endmacro %}
 
 
-{# Sends a batch that writes the history, and returns the row that it ends in. #}
-{% macro scd_send_write(run, name, sql) %}
-  {% set scd = dbt if dbt.scd_quote else fabricscd %}
-  {% set rows = scd.scd_send(run.log, name, sql, run.shares) %}
-  {% do run.update({'begun': run.shares}) %}
-  {# Some drivers keep quiet about an error that follows a result, so only the row shows that all went well. #}
-  {{ return(rows[0] if rows else scd.scd_refuse('The warehouse did not confirm the write. Run the snapshot again.')) }}
+{#
+  Whether a new history is built as an ordinary table before the transaction, which then only renames it, so as to lock
+  no catalog. Not after a pre-hook has begun that, nor under the package if a failing hook could leave the table behind.
+#}
+{% macro scd_builds_beside(run, probe) %}
+  {% set is_package = adapter.type() != 'fabricscd' %}
+  {{ return(not (probe.exists or run.is_dry or probe.in_transaction or run.shares and is_package)) }}
 {% endmacro %}
 
 
 {# Drops the tables that were there before this run began. Their run has died, or will start again. #}
 {% macro scd_sweep(run, probe) %}
   {% set scd = dbt if dbt.scd_quote else fabricscd %}
-  {% set statements = [scd.scd_use_sql(run.spec.database)] %}
-  {% for name in probe.scratch_tables %}
-    {% set table = scd.scd_table_names(run.spec.database, run.spec.schema, name).local %}
-    {% do statements.append('drop table if exists ' ~ table ~ ';') %}
-  {% endfor %}
-  {% do scd.scd_send(run.log, 'sweep', statements | join('\n')) %}
+  {% set drops = scd.scd_drop_tables_sql(run.spec, probe.scratch_tables) %}
+  {% do scd.scd_send(run.log, 'sweep', scd.scd_use_sql(run.spec.database) ~ '\n' ~ drops) %}
 {% endmacro %}

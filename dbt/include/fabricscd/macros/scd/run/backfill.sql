@@ -7,29 +7,33 @@
   {% set splice, queries = scd.scd_splice(plan, scd.scd_find_journal(plan.history, run.log)), [] %}
   {% set changes = scd.scd_staging_ctes(splice, 'scd_difference_sql', queries) %}
   {% set copy = scd.scd_delivered_table_sql(splice, (queries or [plan.query])[-1]) %}
-  {% set sql = scd.scd_staging_batch_sql(plan, copy ~ '\n' ~ scd.scd_delivery_summary_sql(splice)) %}
-  {% set delivery = scd.scd_send(run.log, 'copy', sql)[0] %}
-  {% if delivery.get('setback') %}
-    {{ return({'setback': delivery['setback']}) }}
-  {% elif scd.scd_needs_a_thorough_run(plan, scd.scd_summary(delivery)) %}
-    {% do scd.scd_drop_stage(run, plan) %}
-    {{ return({'setback': 'thorough'}) }}
+  {% set sql = scd.scd_run_batch_sql(plan, [copy, scd.scd_delivery_summary_sql(splice)]) %}
+  {% set delivery = scd.scd_send_batch(run, 'copy', sql) %}
+  {% if delivery.get('verdict') or delivery.get('unsettled') %}
+    {{ return(scd.scd_setback(run, plan, delivery if delivery.get('verdict') else {'verdict': 'thorough'})) }}
   {% endif %}
   {% set splice = dict(splice, journal=scd.scd_backfill_journal(run, splice, delivery)) %}
   {% do scd.scd_refuse_faults(run, plan, scd.scd_faulty_keys_sql(splice, 'rows')) if delivery['faults'] %}
 
   {% set sql = scd.scd_steady_read_sql(plan.probe, plan.history.table, scd.scd_splice_sql(splice, changes)) %}
-  {% set row = scd.scd_send(run.log, 'splice', scd.scd_staging_batch_sql(plan, sql))[0] %}
-  {% if row.get('setback') %}
-    {{ return({'setback': row['setback']}) }}
+  {% set row = scd.scd_send_batch(run, 'splice', scd.scd_run_batch_sql(plan, [sql])) %}
+  {% if row.get('verdict') %}
+    {{ return(scd.scd_setback(run, plan, row)) }}
   {% endif %}
   {% do scd.scd_refuse_faults(run, plan, scd.scd_faulty_keys_sql(splice, 'timeline')) if row['timeline_faults'] %}
   {% set summary = scd.scd_backfill_summary(plan, delivery, row) %}
   {% set objection = scd.scd_backfill_objection(run, splice, summary) %}
   {% do scd.scd_refuse_staged(run, plan, objection) if objection %}
 
-  {% set outcome = (scd.scd_write_splice if plan.probe.exists else scd.scd_publish_backfill)(run, splice, summary) %}
-  {{ return(outcome if outcome.get('setback') else scd.scd_backfill_outcome(plan, outcome, row['first_partial'])) }}
+  {% set write = not run.is_dry and (
+    scd.scd_splice_to_write(run, splice, summary, delivery) if plan.probe.exists
+    else scd.scd_backfill_to_publish(run, splice, summary)
+  ) %}
+  {% set written = scd.scd_send_write(run, splice, 'write', write) if write else scd.scd_drop_stage(run, plan) %}
+  {% if write and written['verdict'] %}
+    {{ return(scd.scd_setback(run, plan, written)) }}
+  {% endif %}
+  {{ return(scd.scd_backfill_outcome(plan, scd.scd_outcome(splice, summary, splice.journal), row['first_partial'])) }}
 {% endmacro %}
 
 
@@ -124,35 +128,41 @@
 {% endmacro %}
 
 
-{% macro scd_write_splice(run, splice, summary) %}
-  {% set scd = dbt if dbt.scd_quote else fabricscd %}
-  {% set remembers = summary.remembered or splice.extract and (summary.applied or not splice.journal.is_current) %}
-  {% set more = [scd.scd_restate_sql(splice, summary), scd.scd_remember_sql(splice) if remembers] %}
-  {{ return(scd.scd_write(run, splice, summary, splice.journal, more | select | list)) }}
+{# The parts of `scd_send_write`, or none if there is nothing to write. All that was read must be as it was. #}
+{% macro scd_splice_to_write(run, splice, summary, delivery) %}
+  {% set scd, journal = dbt if dbt.scd_quote else fabricscd, splice.journal %}
+  {% set remembers = summary.remembered or splice.extract and (summary.applied or not journal.is_current) %}
+  {% set more = [scd.scd_restate_sql(splice, summary), scd.scd_remember_sql(splice) if remembers] | select | list %}
+  {% set write = scd.scd_changes_to_write(run, splice, journal, summary, more) %}
+  {% set checks = [
+    scd.scd_columns_check(splice.history), scd.scd_unchanged_since(scd.scd_survey(splice), delivery),
+    scd.scd_journal_check(journal),
+  ] %}
+  {% set has_work = summary.writes or summary.moved or more or write.preparations %}
+  {{ return(dict(write, checks=checks, verdicts={}) if has_work else none) }}
 {% endmacro %}
 
 
-{# Creates the history from the staged rows, with its journal. #}
-{% macro scd_publish_backfill(run, splice, summary) %}
+{# The same for creating the history from the staged rows, with its journal. #}
+{% macro scd_backfill_to_publish(run, splice, summary) %}
   {% set scd, history, values = dbt if dbt.scd_quote else fabricscd, splice.history, {} %}
   {% for role, column in splice.meta.items() %}
     {% do values.update({role: column.alias}) %}
   {% endfor %}
-  {% if run.is_dry %}
-    {% do scd.scd_drop_stage(run, splice) %}
-  {% else %}
-    {% set columns = scd.scd_new_columns_sql(splice, values) %}
-    {% set sql = scd.scd_transaction_sql(splice.probe, history, [
-      'if object_id(' ~ scd.scd_literal(history.local) ~ ') is not null ' ~ scd.scd_throw_overtaken_sql(),
-      scd.scd_create_table_sql(splice.probe, history.local, '', columns, splice.stage, scd.scd_clustering(splice)),
+  {% set table = splice.first_versions or history.local %}
+  {% set create = scd.scd_create_table_sql(
+    splice.probe, table, '', scd.scd_new_columns_sql(splice, values), splice.stage, scd.scd_clustering(splice),
+    history.query_tag
+  ) %}
+  {% do run.update({'creating': true}) %}
+  {{ return({
+    'stage': create if splice.first_versions else none,
+    'checks': [scd.scd_table_check('has_table', history.local, false)], 'verdicts': {},
+    'changes': [
+      scd.scd_publish_sql(splice, table) if splice.first_versions else create,
       scd.scd_first_journal_sql(splice, splice.journal, summary, scd.scd_remember_sql(splice)),
-    ], run.shares, none, scd.scd_drop_ordinary_stage_sql(splice)) %}
-    {% do run.update({'creating': true}) %}
-    {% set ending = '\n' ~ scd.scd_drop_work_tables_sql(splice) ~ '\nselect 1 as written;' %}
-    {% do scd.scd_send_write(run, 'publish', sql ~ ending) %}
-  {% endif %}
-  {% do scd.scd_warn_about_rows(splice, summary) %}
-  {{ return({'summary': summary, 'alterations': [], 'notes': scd.scd_journal_notes(splice, splice.journal)}) }}
+    ],
+  }) }}
 {% endmacro %}
 
 

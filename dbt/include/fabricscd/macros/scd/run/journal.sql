@@ -1,5 +1,22 @@
 {# A run's part in the journal. #}
 
+{#
+  The journal as a run writes to it before it has read the last run: as current, if it has the history's columns.
+  The checks' variables then stand in for what that run says.
+#}
+{% macro scd_expected_journal(journal) %}
+  {% set unread = (dbt if dbt.scd_quote else fabricscd).scd_checked_journal(journal, {}) %}
+  {% set carried = {'pruned_before': 'cast(@scd__journal_pruned_before as datetime2(6))'} %}
+  {{ return(dict(unread, is_current=true, run='@scd__journal_run + 1', carried=carried) if journal.fits else unread) }}
+{% endmacro %}
+
+
+{# True unless the last run, if there is one, bears that out. #}
+{% macro scd_journal_question_sql(journal) %}
+  {{ return(journal.has_runs and '@scd__journal_is_current = 0 or @scd__journal_format > 1') }}
+{% endmacro %}
+
+
 {# Statements that bring the journal to the shape and the protection that the history has after `alterations`. #}
 {% macro scd_prepare_journal(plan, journal, alterations) %}
   {% set scd = dbt if dbt.scd_quote else fabricscd %}
@@ -13,15 +30,23 @@
 {% endmacro %}
 
 
-{# `changes`, after a statement that saves the versions that they touch, and before one that records the run. #}
+{#
+  `changes`, after a statement that saves the versions that they touch, and before one that records the run.
+  Its counts are those of `summary`, or else the checks' variables.
+#}
 {% macro scd_journalled(plan, summary, journal, changes, alterations) %}
   {% set scd = dbt if dbt.scd_quote else fabricscd %}
   {% set saved_all = journal.is_current and not (alterations or plan.own_merge) %}
   {% set history, journal = scd.scd_altered_history(plan), dict(journal, is_current=true) %}
-  {% set saves = summary.writes or summary.moved or summary.restated %}
+  {% set values = dict(scd.scd_counts_of(summary), **journal.get('carried', {})) %}
+  {% for name in scd.scd_tally(plan).numbers if name in values and not summary %}
+    {% do values.update({name: '@scd__' ~ name}) %}
+  {% endfor %}
+  {% set saving = scd.scd_journal_before_sql(history, journal, scd.scd_touched_ids_sql(plan)) %}
+  {% set recording = scd.scd_journal_after_sql(history, journal, 'snapshot', values, saved_all) %}
   {{ return(
-    [scd.scd_journal_before_sql(history, journal, scd.scd_touched_ids_sql(plan, summary)) if saves] + changes
-    + [scd.scd_journal_after_sql(history, journal, 'snapshot', scd.scd_counts_of(summary), saved_all)]
+    ['-- Save the versions that are about to change in the journal.\n' ~ saving] + changes
+    + ['-- Record the run.\n' ~ recording]
   ) }}
 {% endmacro %}
 

@@ -1,3 +1,26 @@
+{#
+  Conditions on the checks' variables, of which one holds whenever `scd_judge` may object, and seldom otherwise.
+  A source that has collapsed deletes over nine tenths of the live keys. Where some key has several open versions, more
+  of them are ending than rows were staged to end them, and the live keys have yet to be counted.
+#}
+{% macro scd_questions_sql(plan) %}
+  {% set scd = dbt if dbt.scd_quote else fabricscd %}
+  {% set sentinel, ratio = plan.probe.sentinel, plan.settings.max_delete_ratio %}
+  {% set last = scd.scd_time_sql(sentinel) if sentinel else scd.scd_history_forever_sql() %}
+  {% set share = ratio if ratio is not none else 0.9 if plan.deletes_missing else 1 %}
+  {{ return([
+    '@scd__faults > 0',
+    'cast(@scd__latest as datetime2(6)) >= ' ~ last,
+    sentinel and 'cast(@scd__last_start as datetime2(6)) >= ' ~ last,
+    plan.history.former not in (none, 'none') and '@scd__named = 0',
+    scd.scd_always_has_open(plan) and '@scd__open_versions = 0 and @scd__versions > 0',
+    scd.scd_retyped_key_columns(plan) and '@scd__new > 0',
+    plan.hard_deletes != 'ignore' and share != 1
+      and '@scd__deleted > ' ~ share ~ ' * @scd__live or @scd__deleted > 0 and @scd__ending > @scd__ends',
+  ]) }}
+{% endmacro %}
+
+
 {# Refuses the staged changes if they would damage the history. Nothing has been written yet. #}
 {% macro scd_judge(run, plan, summary) %}
   {% set scd = dbt if dbt.scd_quote else fabricscd %}
@@ -59,8 +82,6 @@
 {% macro scd_sentinel_objection(run, plan, summary) %}
   {% set scd, history, sentinel = dbt if dbt.scd_quote else fabricscd, plan.history, plan.probe.sentinel %}
   {% set latest = [summary.latest, summary.last_start if sentinel else ''] | max %}
-  {% set always_has_open = plan.hard_deletes == 'ignore'
-    or plan.hard_deletes == 'new_record' and plan.meta.is_deleted.stored %}
   {% if latest >= (sentinel or '9999-12-31 23:59:59.999999') %}
     {{ return(
       'A version of ' ~ history.label ~ ' starts at ' ~ latest ~ ', which leaves it no time before '
@@ -71,7 +92,8 @@
       '`scd_former_sentinel` is ' ~ history.former ~ ', but no key\'s last version in ' ~ history.label ~ ' ends then. '
       ~ 'Correct the time, or select only the snapshots that need it.'
     ) }}
-  {% elif always_has_open and summary.versions and not summary.open_versions and history.former != 'none' %}
+  {% elif scd.scd_always_has_open(plan) and summary.versions and not summary.open_versions
+      and history.former != 'none' %}
     {% set ends = scd.scd_send(run.log, 'last ends', scd.scd_last_ends_sql(plan))[0] %}
     {% set end = scd.scd_time_text(ends['latest']) %}
     {{ return(ends['earliest'] == ends['latest'] and (
@@ -85,16 +107,11 @@
 
 {# A key that its new type spells another way, as 7 and 007, would seem to have left and a stranger to have come. #}
 {% macro scd_key_type_objection(run, plan, summary) %}
-  {% set scd, loose, retyped, changes_now = dbt if dbt.scd_quote else fabricscd, {}, [], [] %}
-  {% set expressions = plan.key | selectattr('expression') | map(attribute='name') | join('\n') %}
-  {% for column in plan.columns if column.stored and column.stored.type.id != column.source_type.id
-      and (column.alias in plan.key_aliases or expressions and scd.scd_uses_column(expressions, column)) %}
-    {% set type = scd.scd_looser_type(column.stored.type, scd.scd_storable_type(plan.probe, column.source_type)) %}
-    {% if type %}
-      {% do loose.update({column.alias: type}) %}
-      {% do retyped.append(column) %}
-      {% do changes_now.append(column) if column.stored.type.id != column.type.id %}
-    {% endif %}
+  {% set scd, loose, changes_now = dbt if dbt.scd_quote else fabricscd, {}, [] %}
+  {% set retyped = scd.scd_retyped_key_columns(plan) %}
+  {% for column in retyped %}
+    {% do loose.update({column.alias: column.looser_type}) %}
+    {% do changes_now.append(column) if column.stored.type.id != column.type.id %}
   {% endfor %}
   {% set sql = retyped and summary.versions and scd.scd_estranged_key_sql(plan, loose, changes_now != []) %}
   {% for row in (scd.scd_send(run.log, 'key types', sql) if sql else []) %}
@@ -108,14 +125,27 @@
 {% endmacro %}
 
 
+{# The key's columns that the query and the history may spell differently, each with the `looser_type` of the two. #}
+{% macro scd_retyped_key_columns(plan) %}
+  {% set scd, retyped = dbt if dbt.scd_quote else fabricscd, [] %}
+  {% set expressions = plan.key | selectattr('expression') | map(attribute='name') | join('\n') %}
+  {% for column in plan.columns if column.stored and column.stored.type.id != column.source_type.id
+      and (column.alias in plan.key_aliases or expressions and scd.scd_uses_column(expressions, column)) %}
+    {% set type = scd.scd_looser_type(column.stored.type, scd.scd_storable_type(plan.probe, column.source_type)) %}
+    {% do retyped.append(dict(column, looser_type=type)) if type %}
+  {% endfor %}
+  {{ return(retyped) }}
+{% endmacro %}
+
+
 {# A source that is empty, or has collapsed to under a tenth, has more likely failed to load. #}
 {% macro scd_deletion_objection(run, plan, summary) %}
   {% set scd, ratio, deleted = dbt if dbt.scd_quote else fabricscd, plan.settings.max_delete_ratio, summary.deleted %}
   {% if ratio == 1 or ratio is none and not plan.deletes_missing %}
     {{ return(none) }}
   {% endif %}
-  {% set live = scd.scd_send(run.log, 'live keys', scd.scd_live_keys_sql(plan))[0]['live'] | int if summary.twins
-    else summary.live %}
+  {% set live = scd.scd_send(run.log, 'live keys', scd.scd_live_keys_sql(plan))[0]['live'] | int
+    if summary.ending > summary.ends else summary.live %}
   {% set rows = live - deleted + summary.new + summary.returned %}
   {% set share = scd.scd_number(deleted) ~ ' of ' ~ scd.scd_count(live, 'live key') %}
   {% if ratio is not none %}

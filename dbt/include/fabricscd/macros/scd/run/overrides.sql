@@ -24,12 +24,12 @@
 
 
 {# The original merge reaches an override as a stored result, with a blank where the staged rows go. #}
-{% macro scd_chosen_merge_sql(plan, summary) %}
+{% macro scd_chosen_merge_sql(plan) %}
   {% set scd = dbt if dbt.scd_quote else fabricscd %}
   {% if not plan.own_merge %}
-    {{ return(scd.scd_apply_sql(plan, summary, scd.scd_staged_sql(plan))) }}
+    {{ return(scd.scd_apply_sql(plan, scd.scd_staged_sql(plan))) }}
   {% endif %}
-  {% do store_raw_result('scd__merge', scd.scd_apply_sql(plan, summary, 'scd__staged_rows')) %}
+  {% do store_raw_result('scd__merge', scd.scd_apply_sql(plan, 'scd__staged_rows')) %}
   {% set columns = plan.all_columns | map(attribute='target') | list %}
   {% set sql = plan.own_merge(this.incorporate(type='table'), scd.scd_staged_sql(plan), columns) | trim %}
   {{ return(sql if sql.endswith(';') else sql ~ '\n;') }}

@@ -1,11 +1,10 @@
-{# What staging found, from the `row` that it returned. Its fields are listed here alone. #}
+{# What the checks found, from the `row` that they returned. Its fields are listed here alone. #}
 {% macro scd_summary(row) %}
   {% set scd = dbt if dbt.scd_quote else fabricscd %}
-  {% set summary = {'state': row.get('state')} %}
+  {% set summary = {} %}
   {% for name in [
-    'new', 'changed', 'deleted', 'returned', 'overwritten', 'refreshed', 'stale', 'unsure', 'twins',
-    'faults', 'undated', 'unbelieved', 'null_keys', 'writes',
-    'versions', 'open_versions', 'live', 'moved', 'named',
+    'new', 'changed', 'deleted', 'returned', 'overwritten', 'stale', 'faults', 'undated', 'unbelieved',
+    'writes', 'inserts', 'ends', 'ending', 'versions', 'open_versions', 'live', 'unsettled', 'moved', 'named',
     'applied', 'known', 'late', 'corrected', 'restated', 'removed', 'closed_twins', 'remembered', 'partial', 'pruned',
   ] %}
     {% do summary.update({name: (row.get(name) or 0) | int}) %}

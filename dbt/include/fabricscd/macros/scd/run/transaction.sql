@@ -5,7 +5,8 @@
   {% set has_extras = [config.get('grants'), config.get('persist_docs'), config.get('indexes')] | select | list %}
   {% do run.update({
     'shares': (has_extras or (pre_hooks + post_hooks) | selectattr('transaction') | list) != [],
-    'repeatable': pre_hooks | rejectattr('transaction') | list == [], 'begun': false, 'creating': false,
+    'repeatable': pre_hooks | rejectattr('transaction') | list == [],
+    'begun': false, 'creating': false, 'staged': [],
   }) %}
   {% do scd.scd_run_hooks_inside(run, pre_hooks) %}
 {% endmacro %}
@@ -71,7 +72,7 @@
 {% endmacro %}
 
 
-{# Grants, docs and post-hooks, then the commit. #}
+{# Grants, docs and post-hooks, then the commit. Returns a setback if that meets a conflict. #}
 {% macro scd_finish_transaction(run, existed) %}
   {% set scd = dbt if dbt.scd_quote else fabricscd %}
   {% set relation = this.incorporate(type='table') %}
@@ -85,8 +86,13 @@
 
   {# If the answer to the commit is lost, the hooks may have taken effect. #}
   {% do run.update({'repeatable': false}) %}
-  {% if run.begun and adapter.type() != 'fabricscd' %}
-    {% do adapter.execute(scd.scd_require_transaction_sql() ~ '\ncommit transaction;', auto_begin=true) %}
-  {% endif %}
+  {# Under the adapter, a post-hook may commit. #}
+  {% set commit = 'if @@trancount > 0 commit transaction;' if adapter.type() == 'fabricscd'
+    else scd.scd_require_transaction_sql() ~ '\ncommit transaction;' %}
+  {% set clean_up = scd.scd_drop_tables_sql(run.spec, run.staged | map(attribute='identifier')) %}
+  {% set sql = scd.scd_batch_sql(run.spec, [commit, clean_up, 'select null as verdict;'], {}, clean_up) %}
+  {% set row = scd.scd_send_batch(run, 'commit', sql) %}
+  {% do adapter.transaction_has_ended() if adapter.type() == 'fabricscd' %}
   {% do adapter.commit() %}
+  {{ return(row['verdict'] and {'setback': row['verdict'], 'row': row}) }}
 {% endmacro %}

@@ -27,8 +27,8 @@
     {% endif %}
   {% endfor %}
 
-  {% set statements = [] %}
-  {% set copying = ['update ' ~ table ~ ' set ' ~ copies | join(', ')] if copies else [] %}
+  {% set statements, label = [], scd.scd_label_sql(plan.probe, plan.history.query_tag) %}
+  {% set copying = ['update ' ~ table ~ ' set ' ~ copies | join(', ') ~ label] if copies else [] %}
   {% for statement in first + widenings + additions + copying + last %}
     {% set sql = scd.scd_exec_sql(statement) ~ ';' %}
     {% do statements.append(
@@ -37,12 +37,6 @@
   {% endfor %}
   {{ return(statements) }}
 {% endmacro %}
-
-
-{# In a CATCH block: true if ALTER COLUMN failed, and not over a lock or a rival. #}
-{% macro scd_widening_was_refused_sql() -%}
-@scd__widening = 1 and error_number() not in (1205, 1222, 3960, 3961, 24556, 24706)
-{%- endmacro %}
 
 
 {% macro scd_rename_column_sql(table, old, new) %}

@@ -1,13 +1,11 @@
-{#
-  Statements that load the first versions into the staging table, and count them into variables.
-  A faulty row has its note in place of an id.
-#}
-{% macro scd_first_versions_sql(plan, clustering) -%}
+{# The statement that loads the first versions into the staging table. A faulty row has its note in place of an id. #}
+{% macro scd_first_versions_sql(plan) -%}
   {%- set scd = dbt if dbt.scd_quote else fabricscd -%}
-  {%- set meta, time, key = plan.meta, plan.time, scd.scd_stored_key_sql(plan) -%}
   {%- set start = scd.scd_time_sql(plan.settings.first_valid_from) if plan.settings.first_valid_from
-    else 'case when scd__updated <= ' ~ plan.believed ~ ' then scd__updated else ' ~ plan.clock ~ ' end' -%}
-  {%- set id = "case when scd__note <> 'undated' then scd__note else " ~ scd.scd_version_id_sql(plan, start) -%}
+    else 'case when scd__updated <= ' ~ plan.believed ~ '\n        then scd__updated else ' ~ plan.clock ~ ' end'
+    if plan.time else plan.clock -%}
+  {%- set id = "case when scd__note <> 'undated' then scd__note\n        else "
+    ~ scd.scd_version_id_sql(plan, start) -%}
   {%- set columns = scd.scd_new_columns_sql(plan, {
     'scd_id': id ~ ' end', 'updated_at': 'scd__updated', 'valid_to': scd.scd_time_sql(plan.probe.sentinel),
     'valid_from': start, 'is_deleted': "'False'",
@@ -16,50 +14,41 @@
 (select *, count(*) over (partition by {{ plan.key_aliases | join(', ') }}) as scd__rows from scd__source) as counted
 where scd__flagged = 0 or scd__rows > 1 or scd__note <> 'undated'
   {%- endset -%}
+-- Give each row of the snapshot's query its first version.
 {{ scd.scd_create_table_sql(
   plan.probe, plan.stage, scd.scd_source_sql(plan, plan.query), columns,
-  rows if plan.settings.deleted_when else 'scd__source', clustering, plan.history.query_tag
+  rows if plan.settings.deleted_when else 'scd__source', scd.scd_clustering(plan), plan.history.query_tag
 ) }}
-select @scd__new = count_big(*),
-  {%- if time %}
-    @scd__undated = count_big(case when {{ scd.scd_blank_to_null_sql(time.expression, time.type) }} is null then 1 end),
-  {%- endif %}
-    @scd__unbelieved = count_big(case when {{ meta.updated_at.target }} > {{ plan.believed }} then 1 end),
-    @scd__faults = count_big({{ scd.scd_first_note_sql(plan) }}) + count_big(*)
-        - (select count_big(*) from (select distinct {{ key }} from {{ plan.stage }} as source_data) as distinct_keys)
-from {{ plan.stage }} as source_data;
 {%- endmacro %}
 
 
-{# The batch that loads them, and then runs `publish`, if given, unless a row is faulty. #}
-{% macro scd_first_load_sql(plan, publish=none) -%}
-  {%- set scd = dbt if dbt.scd_quote else fabricscd -%}
-  {%- set statements -%}
-declare @scd__new bigint, @scd__undated bigint = 0, @scd__unbelieved bigint, @scd__faults bigint;
-{{ scd.scd_first_versions_sql(plan, scd.scd_clustering(plan)) }}
-    {%- if publish %}
-if @scd__faults = 0
-begin
-{{ publish }}
-end;
-    {%- endif %}
-select @scd__new as "new", @scd__new as writes, @scd__undated as undated, @scd__unbelieved as unbelieved,
-    @scd__faults as faults;
-  {%- endset -%}
-{{ scd.scd_staging_batch_sql(plan, statements) }}
-{%- endmacro %}
+{% macro scd_first_load_checks(plan) %}
+  {% set scd, time = dbt if dbt.scd_quote else fabricscd, plan.time %}
+  {% set counts = {'new': 'count_big(*)', 'faults': 'count_big(' ~ scd.scd_first_note_sql(plan) ~ ')'} %}
+  {% if time %}
+    {% do counts.update({
+      'undated': scd.scd_count_where_sql(scd.scd_blank_to_null_sql(time.expression, time.type) ~ ' is null'),
+      'unbelieved': scd.scd_count_where_sql(plan.meta.updated_at.target ~ ' > ' ~ plan.believed),
+    }) %}
+  {% endif %}
+  {% set versions = plan.stage ~ ' as source_data' %}
+  {% set keys = '(select distinct ' ~ scd.scd_stored_key_sql(plan) ~ ' from ' ~ versions ~ ') as distinct_keys' %}
+  {{ return([
+    scd.scd_check('Count the versions.', versions, counts),
+    scd.scd_check('Count their keys.', keys, {'keys': 'count_big(*)'}),
+  ]) }}
+{% endmacro %}
 
 
-{# Statements that make the staged versions the history. They never replace a table, so the second of two runs fails. #}
-{% macro scd_publish_sql(plan) -%}
-  {%- set scd = dbt if dbt.scd_quote else fabricscd -%}
-  {%- set history = plan.history -%}
-if object_id({{ scd.scd_literal(history.local) }}) is not null {{ scd.scd_throw_overtaken_sql() }}
-{% if plan.stage[0] == '#' -%}
-{{ scd.scd_create_table_sql(plan.probe, history.local, '', '*', plan.stage, scd.scd_clustering(plan)) }}
-drop table {{ plan.stage }};
+{# The statement that makes the table `versions` the history. It replaces no table, so the second of two runs fails. #}
+{% macro scd_publish_sql(plan, versions) -%}
+  {%- set scd, history = dbt if dbt.scd_quote else fabricscd, plan.history -%}
+  {%- if versions[0] == '#' -%}
+{{ scd.scd_create_table_sql(
+  plan.probe, history.local, '', '*', versions, scd.scd_clustering(plan), history.query_tag
+) }}
   {%- else -%}
-exec sp_rename {{ scd.scd_literal(plan.stage) }}, {{ scd.scd_literal(history.identifier) }}, 'OBJECT';
+exec sp_rename {{ scd.scd_literal(versions) }}, {{ scd.scd_literal(history.identifier) }}, 'OBJECT';
   {%- endif -%}
 {%- endmacro %}
 
@@ -104,7 +93,8 @@ case when datalength({{ id }}) < 32 and {{ id }} in ('cut', 'incomplete', 'unrea
 {# The key's parts under their aliases, from a table with the history's columns. #}
 {% macro scd_stored_key_sql(plan, field='target') -%}
   {%- for part in plan.key -%}
-{{ part.expression or part[field] }} as {{ part.alias }}{{ ', ' if not loop.last }}
+{{ (dbt if dbt.scd_quote else fabricscd).scd_named_sql(part.expression or part[field], part.alias) }}
+    {{- ', ' if not loop.last }}
   {%- endfor -%}
 {%- endmacro %}
 

@@ -6,7 +6,7 @@
 select top 5 scd__event as fault, count_big(*) over (partition by scd__event) as total,
     {{ scd.scd_key_text_sql(plan) }}
 from {{ faults }} as faults
-order by 1, 3;
+order by 1, 3{{ scd.scd_end_sql(plan.history) }}
 {%- endmacro %}
 
 
@@ -29,23 +29,25 @@ left({{ scd.scd_as_text_sql(prefix ~ part.alias, part.type) }}, 60) as part_{{ l
 
 
 {% macro scd_live_keys_sql(plan) -%}
+  {%- set scd = dbt if dbt.scd_quote else fabricscd -%}
 select count_big(*) as live
 from (
     select distinct {{ plan.key_aliases | join(', ') }}
-    from {{ (dbt if dbt.scd_quote else fabricscd).scd_stored_sql(plan, [], true) }} as versions
-    where scd__deleted = 0
-) as live_keys;
+    from {{ scd.scd_stored_sql(plan, [], true, ['to', 'deleted']) }} as versions
+    where {{ scd.scd_is_live_sql(plan) }}
+) as live_keys{{ scd.scd_end_sql(plan.history) }}
 {%- endmacro %}
 
 
 {# The first and the last of the ends of the keys' last versions, where none is open. #}
 {% macro scd_last_ends_sql(plan) -%}
+  {%- set scd = dbt if dbt.scd_quote else fabricscd -%}
 select cast(min(last_end) as varchar(40)) as earliest, cast(max(last_end) as varchar(40)) as latest
 from (
     select max(scd__to) as last_end
-    from {{ (dbt if dbt.scd_quote else fabricscd).scd_stored_sql(plan) }} as versions
+    from {{ scd.scd_stored_sql(plan, [], false, ['to']) }} as versions
     group by {{ plan.key_aliases | join(', ') }}
-) as last_ends;
+) as last_ends{{ scd.scd_end_sql(plan.history) }}
 {%- endmacro %}
 
 
@@ -87,5 +89,5 @@ left join (select *, 1 as scd__found from (select * from scd__known except selec
 cross join (
     select count_big(*) as scd__matches from (select * from scd__present intersect select * from scd__known) as kept
 ) as matches
-where gone.scd__found = 1{{ ' or scd__matches = 0' if needs_a_match }};
+where gone.scd__found = 1{{ ' or scd__matches = 0' if needs_a_match }}{{ scd.scd_end_sql(plan.history) }}
 {%- endmacro %}

@@ -9,16 +9,47 @@
 {# The newest stored `updated_at` that was believed when it was recorded. #}
 {% macro scd_newest_time_sql(plan) -%}
   {%- set scd = dbt if dbt.scd_quote else fabricscd -%}
-  {%- set column = plan.time.column -%}
-  {%- set time = scd.scd_instant_sql(column.alias, column.type) if scd.scd_is_bare_time(plan)
-    else 'scd__own_time' if plan.time.inputs else 'scd__updated' -%}
 {{ scd.scd_use_sql(plan.history.database) }}
-select cast(max({{ time }}) as varchar(40)) as newest
-from {{ scd.scd_stored_sql(plan) }} as versions
-where scd__deleted = 0 and {{ time }} <= {{ plan.believed }}
-    and {{ scd.scd_within_a_day_sql(time, 'scd__from') }}
-    and {{ scd.scd_within_a_day_sql('scd__updated', 'scd__from') }};
+select cast(max({{ scd.scd_lookback_time_sql(plan) }}) as varchar(40)) as newest
+from {{ scd.scd_believed_versions_sql(plan) }}{{ scd.scd_end_sql(plan.history) }}
 {%- endmacro %}
+
+
+{# A stored version's time, as the source's is compared with the bound. #}
+{% macro scd_lookback_time_sql(plan) %}
+  {% set scd, column = dbt if dbt.scd_quote else fabricscd, plan.time.column %}
+  {{ return(scd.scd_instant_sql(column.alias, column.type) if scd.scd_is_bare_time(plan)
+    else 'scd__own_time' if plan.time.inputs else 'scd__updated') }}
+{% endmacro %}
+
+
+{# The versions whose time counts, to go after FROM. With `since`, only those from that time on. #}
+{% macro scd_believed_versions_sql(plan, since=none) -%}
+  {%- set scd = dbt if dbt.scd_quote else fabricscd -%}
+  {%- set time, is_bare = scd.scd_lookback_time_sql(plan), scd.scd_is_bare_time(plan) -%}
+  {%- set fields = ['from', 'updated', 'deleted'] + ([] if is_bare else ['to', 'own_time']) -%}
+{{ scd.scd_stored_sql(dict(plan, key=[]), [plan.time.column] if is_bare else [], false, fields) }} as versions
+    where {{ time ~ ' >= ' ~ scd.scd_time_sql(since) ~ '\n        and ' if since }}{{ time }} <= {{ plan.believed }}
+  {{- ' and scd__deleted = 0' if plan.has_markers }}
+        and {{ scd.scd_within_a_day_sql(time, 'scd__from') }}
+        and {{ scd.scd_within_a_day_sql('scd__updated', 'scd__from') }}
+{%- endmacro %}
+
+
+{# The time from which the source is read, or none for all of it. #}
+{% macro scd_lookback_bound(plan, newest) %}
+  {{ return(newest and (dbt if dbt.scd_quote else fabricscd).scd_time_plus(newest, -plan.settings.lookback)) }}
+{% endmacro %}
+
+
+{# After an undo or a restore, the bound would lie too late, and the write would keep it there for good. #}
+{% macro scd_lookback_check(plan, newest) %}
+  {% set scd = dbt if dbt.scd_quote else fabricscd %}
+  {{ return(scd.scd_check(
+    'The version that `lookback` counts back from is still there.', scd.scd_believed_versions_sql(plan, newest),
+    {'has_newest': 'max(1)'}, expected={'has_newest': 1}
+  )) }}
+{% endmacro %}
 
 
 {# Two conditions on the query's rows: that one is read when the bound is `since`, and that it is not. #}
@@ -34,32 +65,44 @@ where scd__deleted = 0 and {{ time }} <= {{ plan.believed }}
 {% endmacro %}
 
 
-{#
-  A CTE list that ends in `scd__read`, like `scd_suspects_sql`. With hard deletes, a pass over the keys alone adds
-  those that are live but missing, and the older rows of those that are present but not live.
-#}
+{# A CTE list that ends in `scd__read`, like `scd_screen_sql`. #}
 {% macro scd_recent_rows_sql(plan, query, since) -%}
   {%- set scd = dbt if dbt.scd_quote else fabricscd -%}
   {%- set is_recent, is_older = scd.scd_lookback_filters(plan, since) -%}
+  {%- set is_latest = plan.settings.on_duplicate_key == 'latest' -%}
+  {%- set name = 'scd__unranked' if is_latest else 'scd__read' -%}
+  {%- set recent = scd.scd_rows_sql(plan, query, 'scd__recent' if plan.deletes_missing else name, is_recent, false) -%}
+{{ (query.ctes + ['-- The recent rows of the snapshot\'s query.\n' ~ recent]) | join(',\n') }}
+  {%- if plan.deletes_missing %},
+{{ scd.scd_unmatched_keys_sql(plan, query) }},
+-- Add the older rows of those keys, and an empty row for each that the source lacks.
+{{ scd.scd_rows_sql(plan, query, 'scd__older', is_older, false) }},
+{{ name }} as (
+    select {{ (plan.aliases + scd.scd_row_fields(plan)) | join(', ') }} from scd__recent
+    union all
+    {{ scd.scd_suspect_rows_sql(plan, 'scd__older') }}
+)
+  {%- endif %}
+  {{- ',\n' ~ scd.scd_latest_sql(plan, name, 'scd__read') if is_latest }}
+{%- endmacro %}
+
+
+{# `scd__suspects`, from a pass over the keys alone: those that are live but missing, or present but not live. #}
+{% macro scd_unmatched_keys_sql(plan, query) -%}
+  {%- set scd, key = dbt if dbt.scd_quote else fabricscd, plan.key_aliases | join(', ') -%}
   {%- set is_unmatched -%}
-case snapshotted_data.scd__deleted
-            when 0 then case when source_data.scd__updated is null then 1 else 0 end
+case when snapshotted_data.scd__{{ 'deleted = 0' if plan.has_markers else 'from is not null' }}
+            then case when source_data.scd__updated is null then 1 else 0 end
             else case when source_data.scd__updated is null then 0 else 1 end
         end
   {%- endset -%}
-  {%- set located = (plan.key + plan.scope) | map(attribute='alias') | unique(true) | join(', ') -%}
-{{ (query.ctes + [scd.scd_rows_sql(plan, query, 'scd__recent', is_recent, false)]) | join(',\n') }},
-  {%- if plan.deletes_missing %}
-{{ scd.scd_rows_sql(plan, query, 'scd__all', none, false) }},
-scd__keys as (select {{ located }}, {{ plan.clock }} as scd__updated from scd__all),
-{{ scd.scd_suspect_keys_sql(plan, 'scd__keys', [], is_unmatched, false) }},
-{{ scd.scd_rows_sql(plan, query, 'scd__older', is_older, false) }},
-  {%- endif %}
-scd__read as (
-    select {{ plan.aliases | join(', ') }}, scd__updated, scd__flagged, scd__note from scd__recent
-  {%- if plan.deletes_missing %}
-    union all
-    {{ scd.scd_suspect_rows_sql(plan, 'scd__older') }}
-  {%- endif %}
+-- All its keys.
+{{ scd.scd_rows_sql(dict(plan, time=none), query, 'scd__keys', none, false) }},
+{{ scd.scd_pairs_sql(plan, 'scd__keys', is_unmatched, ['scd__updated'], false) }},
+scd__suspects as (
+    select {{ key }}, count(scd__updated) as scd__found
+    from {{ scd.scd_pairs_in_scope_sql(plan) }}
+    {{ 'and' if plan.scope else 'where' }} scd__suspect > 0
+    group by {{ key }}
 )
 {%- endmacro %}

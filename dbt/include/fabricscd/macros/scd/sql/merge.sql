@@ -1,79 +1,102 @@
 {# Statements that apply the staged rows in `source`. An open version is found by key, since ids may collide. #}
-{% macro scd_apply_sql(plan, summary, source) -%}
+{% macro scd_apply_sql(plan, source) -%}
   {%- set scd = dbt if dbt.scd_quote else fabricscd -%}
-  {%- set table, columns = plan.history.local, plan.all_columns -%}
-  {%- set staged = scd.scd_renamed_sql(plan, source) ~ ' as staged\n    on '
-    ~ scd.scd_finds_version_sql(plan, summary) -%}
+  {%- set table, columns, end = plan.history.local, plan.all_columns, scd.scd_end_sql(plan.history) -%}
+  {%- set staged = scd.scd_staged_names(plan) -%}
   {%- if scd.scd_writes_by_merge(plan.probe) -%}
 merge into {{ table }} as history
-using {{ staged }}
+using {{ scd.scd_staged_beside_history_sql(plan, source) }}
+    on {{ scd.scd_finds_version_sql(plan) }}
 when matched then update set
-    {{ scd.scd_assignments_sql(plan, summary) }}
-when not matched and staged.scd__type = 'insert' then insert ({{ columns | map(attribute='target') | join(', ') }})
-    values (staged.scd__value_{{ range(1, columns | length + 1) | join(', staged.scd__value_') }})
-    {{- scd.scd_label_sql(plan.probe, plan.history.query_tag) }};
+    {{ scd.scd_assignments_sql(plan) }}
+when not matched and {{ staged.dbt_change_type }} = 'insert' then
+    insert ({{ columns | join(', ', 'target') }})
+    values ({% for column in columns %}{{ staged[column.alias] }}{{ ', ' if not loop.last }}{% endfor %}){{ end }}
   {%- else -%}
 update history set
-    {{ scd.scd_assignments_sql(plan, summary) }}
+    {{ scd.scd_assignments_sql(plan) }}
 from {{ table }} as history
-join {{ staged }};
-insert into {{ table }} ({{ columns | map(attribute='target') | join(', ') }})
-select {{ columns | map(attribute='alias') | join(', ') }}
+join {{ scd.scd_staged_beside_history_sql(plan, source) }}
+    on {{ scd.scd_finds_version_sql(plan) }};
+insert into {{ table }} ({{ columns | join(', ', 'target') }})
+select {{ columns | join(', ', 'alias') }}
 from {{ source }} as staged
 where dbt_change_type = 'insert';
   {%- endif -%}
 {%- endmacro %}
 
 
-{# The staged rows under names that the history lacks, so that a key's expression means the history's columns. #}
-{% macro scd_renamed_sql(plan, source, filter="dbt_change_type <> 'none'", more=[]) -%}
+{#
+  How a join with the history refers to each column of the staged rows. A key's expression must mean the history's
+  columns there, so then the staged ones are renamed.
+#}
+{% macro scd_staged_names(plan) %}
+  {% set scd, names = dbt if dbt.scd_quote else fabricscd, {} %}
+  {% set renames = plan.key | selectattr('expression') | list %}
+  {% for alias in ['dbt_change_type', 'scd__event'] + plan.all_columns | map(attribute='alias') | list %}
+    {% set renamed = 'scd__' ~ loop.index ~ '_' ~ modules.re.sub('[^A-Za-z0-9_]', '', alias)[:40] %}
+    {% do names.update({alias: 'staged.' ~ (renamed if renames else alias)}) %}
+  {% endfor %}
+  {% for part in renames %}
+    {% do names.update({part.alias: 'staged.' ~ part.alias}) %}
+  {% endfor %}
+  {{ return(names) }}
+{% endmacro %}
+
+
+{# The staged rows under those names, to go after JOIN or USING. `more` are further columns of theirs. #}
+{% macro scd_staged_beside_history_sql(plan, source, more=[]) -%}
+  {%- set scd = dbt if dbt.scd_quote else fabricscd -%}
+  {%- set items = scd.scd_key_expressions(plan) -%}
+  {%- if items -%}
 (
-    select {{ (['dbt_change_type as scd__type', 'scd__event as scd__cause'] + more) | join(', ') }}
-  {%- for part in plan.key %}, {{ part.expression or part.alias }} as scd__part_{{ loop.index }}{% endfor %}
-  {%- for column in plan.all_columns %},
-        {{ column.alias }} as scd__value_{{ loop.index }}
-  {%- endfor %}
+    select {{ (items + more) | join(', ') }}
+    {%- for alias, name in scd.scd_staged_names(plan).items() if name != 'staged.' ~ alias %},
+        {{ alias }} as {{ name | replace('staged.', '', 1) }}
+    {%- endfor %}
     from {{ source }} as changes
-    where {{ filter }}
-)
+) as staged
+  {%- else -%}
+{{ source }} as staged
+  {%- endif -%}
 {%- endmacro %}
 
 
-{% macro scd_finds_version_sql(plan, summary) -%}
+{% macro scd_finds_version_sql(plan) -%}
   {%- set scd = dbt if dbt.scd_quote else fabricscd -%}
-staged.scd__type <> 'insert' and {{ scd.scd_history_current_sql(scd.scd_altered_history(plan), 'history.') }}
-  {{- scd.scd_finds_key_sql(plan, summary) }}
+{{ scd.scd_staged_names(plan).dbt_change_type }} in ('update', 'delete')
+        and {{ scd.scd_history_current_sql(scd.scd_altered_history(plan), 'history.') }}
+        and {{ scd.scd_finds_key_sql(plan) }}
 {%- endmacro %}
 
 
-{% macro scd_finds_key_sql(plan, summary) -%}
-  {%- set scd = dbt if dbt.scd_quote else fabricscd -%}
-  {%- set null_parts = scd.scd_null_parts(plan, summary) -%}
-  {%- for part in plan.key %}
-    {%- set staged, stored = 'staged.scd__part_' ~ loop.index, part.expression or 'history.' ~ part.target %}
-        and {{ scd.scd_matches_sql(staged, stored, part.type) if part in null_parts else staged ~ ' = ' ~ stored }}
-  {%- endfor -%}
-{%- endmacro %}
+{% macro scd_finds_key_sql(plan) %}
+  {% set scd, tests = dbt if dbt.scd_quote else fabricscd, [] %}
+  {% set names = scd.scd_staged_names(plan) %}
+  {% for part in plan.key %}
+    {% set staged, stored = names[part.alias], part.expression or 'history.' ~ part.target %}
+    {% set may_be_null = part.nullable or plan.deletes_missing or plan.route == 'backfill' %}
+    {% do tests.append(scd.scd_matches_sql(staged, stored, part.type) if may_be_null else staged ~ ' = ' ~ stored) %}
+  {% endfor %}
+  {{ return(tests | join('\n        and ')) }}
+{% endmacro %}
 
 
 {# A staged `dbt_updated_at` of NULL leaves the stored one. A refreshed version learns its `updated_at`. #}
-{% macro scd_assignments_sql(plan, summary) -%}
+{% macro scd_assignments_sql(plan) -%}
   {%- set scd = dbt if dbt.scd_quote else fabricscd -%}
-  {%- set meta, staged = plan.meta, {} -%}
-  {%- for column in plan.all_columns -%}
-    {%- do staged.update({column.alias: 'staged.scd__value_' ~ loop.index}) -%}
-  {%- endfor -%}
+  {%- set meta, staged, events = plan.meta, scd.scd_staged_names(plan), scd.scd_redating_events(plan) -%}
 {{ meta.valid_to.target }} = {{ staged[meta.valid_to.alias] }}
-  {%- if plan.settings.deleted_when or summary.refreshed %},
+  {%- if events %},
     {{ meta.updated_at.target }} = coalesce({{ staged[meta.updated_at.alias] }}, history.{{ meta.updated_at.target }})
   {%- endif %}
-  {%- for column in (plan.time.inputs if summary.refreshed else []) if column not in plan.overwritten %},
-    {{ column.target }} = case when staged.scd__cause = 'refreshed'
+  {%- for column in (plan.time.inputs if 'refreshed' in events else []) if column not in plan.overwritten %},
+    {{ column.target }} = case when {{ staged.scd__event }} = 'refreshed'
         {{- ' and history.' ~ column.target ~ ' is null' if not scd.scd_refreshes_time_column(plan) }}
         then {{ staged[column.alias] }} else history.{{ column.target }} end
   {%- endfor %}
   {%- for column in plan.overwritten %},
-    {{ column.target }} = case when staged.scd__cause in ('overwritten', 'refreshed')
+    {{ column.target }} = case when {{ staged.scd__event }} in ('overwritten', 'refreshed')
         then {{ staged[column.alias] }} else history.{{ column.target }} end
   {%- endfor -%}
 {%- endmacro %}

@@ -1,47 +1,57 @@
 {#
-  The stored versions as a run compares them: `columns` and the key in the plan's types, `scd__from`, `scd__to`
-  (NULL on an open version), `scd__deleted`, and
+  A derived table of the stored versions, or of the open ones: the key and `columns` in the plan's types, and those of
+  these `fields` that the table and the config can have.
 
-    scd__updated   `dbt_updated_at`
-    scd__own_time  an open version's `updated_at`, worked out from its columns as the config now says, if it can be
-    scd__id        the id, which is wide, and so is read only for a project's own staging or merge
+    scd__from, scd__to  the start and the end, which is NULL on an open version; `scd__end` is the end as it is stored
+    scd__updated        `dbt_updated_at`
+    scd__deleted        1 for a delete marker
+    scd__own_time       an open version's `updated_at`, worked out from its columns as the config now says
+    scd__id             the id, which is wide, and so is read only for a project's own staging or merge
 #}
-{% macro scd_stored_sql(plan, columns=[], only_open=false) -%}
-  {%- set scd = dbt if dbt.scd_quote else fabricscd -%}
-  {%- set expressions, time = plan.key | selectattr('expression') | list, plan.time -%}
-  {%- set inputs = time.inputs if scd.scd_compares_times(plan) else [] -%}
-  {%- set updated = scd.scd_to_precision_sql(plan, scd.scd_history_time_sql(plan.history, 'updated_at')) -%}
-  {%- set id = (plan.own_staging or plan.own_merge) and plan.meta.scd_id.prior or 'cast(null as varchar(32))' -%}
-  {%- set values = [] -%}
+{% macro scd_stored_sql(plan, columns=[], only_open=false, fields=['from', 'to', 'updated', 'deleted', 'own_time']) -%}
+  {%- set scd, history = dbt if dbt.scd_quote else fabricscd, plan.history -%}
+  {%- set expressions, values = scd.scd_key_expressions(plan), [] -%}
+  {%- set has_own_time = 'own_time' in fields and scd.scd_has_own_time(plan) -%}
+  {%- set inputs = plan.time.inputs if has_own_time and not plan.time.column else [] -%}
   {%- for column in (plan.columns if expressions else plan.key + columns + inputs) | unique(true, 'alias') -%}
-    {%- do values.append(column.prior ~ (' as ' ~ column.alias if column.prior != column.alias else '')) -%}
+    {%- do values.append(scd.scd_named_sql(column.prior, column.alias)) -%}
   {%- endfor -%}
   {%- for column in plan.meta.values() | selectattr('stored') | list + plan.dropped if plan.strategy == 'custom' -%}
-    {%- do values.append((column.prior or column.quoted) ~ ' as ' ~ (column.alias or column.quoted)) -%}
+    {%- do values.append(scd.scd_named_sql(column.prior or column.quoted, column.alias or column.quoted)) -%}
   {%- endfor -%}
-  {%- do values.extend([id ~ ' as scd__id', updated ~ ' as scd__updated']) -%}
+  {%- set rows -%}
+select{{ ' ' ~ values | join(', ') ~ ',' if values }}
+    {%- for field in fields if field != 'own_time' and (field != 'deleted' or plan.has_markers) %}
+            {{ scd.scd_stored_field_sql(plan, field) }} as scd__{{ field }}{{ ',' if not loop.last }}
+    {%- endfor %}
+    {%- if has_own_time and plan.time.column %},
+            {{ scd.scd_own_time_sql(plan, only_open) }} as scd__own_time
+    {%- endif %}
+        from {{ history.rows }}{{ '\n        where ' ~ scd.scd_history_open_sql(history) if only_open }}
+  {%- endset -%}
+  {%- do expressions.append(scd.scd_own_time_sql(plan, only_open) ~ ' as scd__own_time') if inputs -%}
 (
-    select *,
-  {%- for part in expressions %}
-        {{ part.expression }} as {{ part.alias }},
-  {%- endfor %}
-        {{ scd.scd_own_time_sql(plan, only_open) if inputs else scd.scd_time_sql(none) }} as scd__own_time
-    from {{ scd.scd_history_versions_sql(plan.history, [], values, only_open, scd.scd_time_sql(none)) }} as source_data
-)
+        {{ scd.scd_with_expressions_sql(rows, expressions) }}
+    )
 {%- endmacro %}
 
 
-{# A NULL input may only mean that its column came later, unless the result is the time that was recorded. #}
-{% macro scd_own_time_sql(plan, is_open) %}
-  {% set scd = dbt if dbt.scd_quote else fabricscd %}
-  {% set column = plan.time.column %}
-  {% set raw, type = (column.alias, column.type) if column else (plan.time.expression, plan.time.type) %}
-  {% set time = scd.scd_updated_at_sql(plan, scd.scd_blank_to_null_sql(raw, type), type) %}
-  {% if not column %}
-    {% set is_whole = plan.time.inputs | map(attribute='alias') | join(' is not null and ') ~ ' is not null' %}
-    {% set time = 'case when ' ~ is_whole ~ ' or ' ~ time ~ ' = scd__updated\n            then ' ~ time ~ ' end' %}
+{% macro scd_stored_field_sql(plan, field) %}
+  {% set scd, history = dbt if dbt.scd_quote else fabricscd, plan.history %}
+  {% if field == 'id' %}
+    {{ return(plan.meta.scd_id.prior) }}
+  {% elif field == 'deleted' %}
+    {{ return(scd.scd_history_deleted_sql(history)) }}
+  {% elif field == 'from' %}
+    {{ return(scd.scd_history_time_sql(history, 'valid_from')) }}
+  {% elif field == 'updated' %}
+    {{ return(scd.scd_to_precision_sql(plan, scd.scd_history_time_sql(history, 'updated_at'))) }}
   {% endif %}
-  {{ return(time if is_open else 'case when scd__to is null then ' ~ time ~ ' end') }}
+  {% set end = scd.scd_history_time_sql(history, 'valid_to') %}
+  {% if field == 'end' or history.settled and not plan.probe.sentinel %}
+    {{ return(end) }}
+  {% endif %}
+  {{ return('case when ' ~ scd.scd_history_open_sql(history) ~ ' then null else ' ~ end ~ ' end') }}
 {% endmacro %}
 
 
@@ -50,70 +60,44 @@
 {% endmacro %}
 
 
-{#
-  A select list over `source_data`, a row for each key, joined to its stored versions as `snapshotted_data`.
-  Where `scd__rank` is 1, it describes the key by its last version: the open one that starts last, else the last to end.
-#}
-{% macro scd_key_history_sql(plan) -%}
-  {%- set scd = dbt if dbt.scd_quote else fabricscd -%}
-  {%- set by_key = 'partition by source_data.' ~ plan.key_aliases | join(', source_data.') -%}
-  {%- set relied_on = scd.scd_relied_on_columns(plan) -%}
-scd__from, scd__to, scd__deleted, snapshotted_data.scd__updated as scd__recorded_at,
-  {%- if relied_on %}
-        case when scd__to is null then {{ scd.scd_hash_columns_sql(relied_on, 'snapshotted_data.') }} end
-            as scd__contents,
-  {%- endif %}
-        count(scd__from) over ({{ by_key }}) as scd__versions,
-        count(case when scd__to is null then scd__from end) over ({{ by_key }}) as scd__open,
-        count(case when scd__to is null and scd__deleted = 0 then 1 end) over ({{ by_key }}) as scd__live,
-        row_number() over (
-            {{ by_key }}
-            order by case when scd__to is null then 0 else 1 end, scd__to desc, scd__from desc, scd__deleted,
-                snapshotted_data.scd__updated desc
-        ) as scd__rank
-{%- endmacro %}
-
-
-{# The stored values that a change rests on. A marker copies them all. #}
-{% macro scd_relied_on_columns(plan) %}
-  {{ return(plan.columns if plan.hard_deletes == 'new_record' else plan.checked + plan.overwritten) }}
+{% macro scd_has_own_time(plan) %}
+  {{ return((dbt if dbt.scd_quote else fabricscd).scd_compares_times(plan) and plan.time.inputs != []) }}
 {% endmacro %}
 
 
-{# The counts and the values of that description, as text that fits where an id goes. #}
-{% macro scd_key_state_sql(plan) -%}
-cast(cast(scd__versions as varchar(9)) + ' ' + cast(scd__open as varchar(9)) + ' ' + cast(scd__live as varchar(9))
-  {%- if (dbt if dbt.scd_quote else fabricscd).scd_relied_on_columns(plan) %}
-                + case scd__open when 1 then ' ' + left(scd__contents, 16) else '' end
-  {%- endif %} as varchar(32))
-{%- endmacro %}
-
-
 {#
-  A derived table of one row about the whole history. `state` changes whenever a version is added or ended.
-  `moved` counts the open versions that lack the present sentinel.
+  A column is read from the table, and an expression from the columns in the plan's types.
+  A NULL input may only mean that its column came later, unless the result is the time that was recorded.
 #}
-{% macro scd_survey_sql(plan) -%}
-  {%- set scd = dbt if dbt.scd_quote else fabricscd -%}
-  {%- set history, sentinel = plan.history, plan.probe.sentinel -%}
-  {%- set end = scd.scd_history_time_sql(history, 'valid_to') ~ ' as scd__end' -%}
-  {%- set is_settled = 'scd__end = ' ~ scd.scd_time_sql(sentinel) if sentinel else 'scd__end is null' -%}
-(
-    select concat(versions, ' ', closed, ' ', live, ' ', settled, ' ', last_start, ' ', last_end) as state,
-        versions, versions - closed as open_versions, live, versions - closed - settled as moved, named,
-        cast(last_start as varchar(40)) as last_start, cast(last_end as varchar(40)) as last_end
-    from (
-        select count_big(*) as versions, count_big(scd__to) as closed,
-            count_big(case when scd__to is null and scd__deleted = 0 then 1 end) as live,
-            count_big(case when {{ is_settled }} then 1 end) as settled,
-  {%- if history.former not in (none, 'none') %}
-            count_big(case when scd__to is null and scd__end = {{ scd.scd_time_sql(history.former) }} then 1 end)
-                as named,
-  {%- else %}
-            0 as named,
-  {%- endif %}
-            max(scd__from) as last_start, max(scd__to) as last_end
-        from {{ scd.scd_history_versions_sql(history, [], [end], false, scd.scd_time_sql(none)) }} as versions
-    ) as totals
-)
-{%- endmacro %}
+{% macro scd_own_time_sql(plan, is_open) %}
+  {% set scd, column = dbt if dbt.scd_quote else fabricscd, plan.time.column %}
+  {% set raw, type = (column.prior, column.type) if column else (plan.time.expression, plan.time.type) %}
+  {% set time = scd.scd_updated_at_sql(plan, scd.scd_blank_to_null_sql(raw, type), type) %}
+  {% if not column %}
+    {% set is_whole = plan.time.inputs | map(attribute='alias') | join(' is not null and ') ~ ' is not null' %}
+    {% set time = 'case when ' ~ is_whole ~ ' or ' ~ time ~ ' = scd__updated\n            then ' ~ time ~ ' end' %}
+  {% endif %}
+  {% set end = scd.scd_stored_field_sql(plan, 'to') if column else 'scd__to' %}
+  {{ return(time if is_open or time == raw else 'case when ' ~ end ~ ' is null then ' ~ time ~ ' end') }}
+{% endmacro %}
+
+
+{# A stored version's `updated_at`: its own if that is known, and else the one that was recorded. #}
+{% macro scd_stored_time_sql(plan, prefix='') %}
+  {% set recorded, own = prefix ~ 'scd__updated', prefix ~ 'scd__own_time' %}
+  {% set has_own = (dbt if dbt.scd_quote else fabricscd).scd_has_own_time(plan) %}
+  {{ return('coalesce(' ~ own ~ ', ' ~ recorded ~ ')' if has_own else recorded) }}
+{% endmacro %}
+
+
+{# True for a version that is open and no delete marker. #}
+{% macro scd_is_live_sql(plan) %}
+  {{ return('scd__to is null' ~ (' and scd__deleted = 0' if plan.has_markers else '')) }}
+{% endmacro %}
+
+
+{# `scd_all_match_sql` for the key of two tables, of which the first may hold keys that only the history has. #}
+{% macro scd_same_key_sql(plan, left, right) %}
+  {% set nullable = plan.key if plan.deletes_missing else plan.key | selectattr('nullable') | list %}
+  {{ return((dbt if dbt.scd_quote else fabricscd).scd_all_match_sql(plan.key, left, right, nullable)) }}
+{% endmacro %}

@@ -8,47 +8,55 @@
 
     scd__last_time  the `updated_at` of the key's last event
     scd__unsure     1 if the times cannot tell whether the row changed
-    scd__outdated   1 if the version's stored times should then learn the source's
     scd__stale      1 if the row is older than that event, which was believed
 #}
 {% macro scd_time_verdicts_sql(plan) -%}
-  {%- set scd = dbt if dbt.scd_quote else fabricscd -%}
-  {%- set time = plan.time -%}
-  {%- if not scd.scd_compares_times(plan) -%}
-scd__aged as (select *, 0 as scd__stale from scd__candidates where scd__rank < 2)
-  {%- else -%}
+  {%- set scd, time = dbt if dbt.scd_quote else fabricscd, plan.time -%}
+  {%- set is_live = scd.scd_live_versions_sql(plan) ~ ' > 0' -%}
+-- Compare the row's time with the last version's: the one in its own columns, and the one that was recorded.
 scd__timed as (
     select *,
-        case when scd__live > 0 and scd__own_time {{ 'is not null' if time.column else '< scd__recorded_at' }}
+  {%- if time.inputs %}
+        case when {{ is_live }} and scd__own_time {{ 'is not null' if time.column else '< scd__recorded_at' }}
             then scd__own_time else scd__recorded_at end as scd__last_time,
-        case when scd__live > 0 and ({{ scd.scd_is_unsure_sql(plan) }}) then 1 else 0 end as scd__unsure,
-        case when {{ '1 = 1' if time.is_new else 'scd__updated <> scd__recorded_at' }}
-            {{- ' or scd__updated <> scd__own_time' if scd.scd_refreshes_time_column(plan) }} then 1 else 0 end
-            as scd__outdated
+  {%- else %}
+        scd__recorded_at as scd__last_time,
+  {%- endif %}
+        {{ 'case when ' ~ is_live ~ scd.scd_is_unsure_sql(plan) ~ ' then 1 else 0 end' if time.inputs or time.is_new
+          else 0 }} as scd__unsure
     from scd__candidates
     where scd__rank < 2
 ),
+-- A row that is older than its key's last event is stale.
 scd__aged as (
     select *, {{ scd.scd_is_stale_sql(plan) }} as scd__stale
     from scd__timed
 )
+{%- endmacro %}
+
+
+{# More of a condition. Where the history lacks a column of `updated_at`, the times never tell. #}
+{% macro scd_is_unsure_sql(plan) -%}
+  {%- set time, epoch = plan.time, (dbt if dbt.scd_quote else fabricscd).scd_time_sql('1900-01-01') -%}
+  {%- if time.is_new -%}
+  {%- elif time.column %} and (
+            scd__own_time is null and scd__recorded_at not in (scd__updated, {{ epoch }})
+            or scd__own_time <> scd__updated and scd__recorded_at = scd__updated
+    {%- if time.rounding %}
+            or abs(datediff_big(microsecond, scd__own_time, scd__updated)) between 1 and {{ time.rounding - 1 }}
+    {%- endif %}
+        )
+  {%- else %} and coalesce(scd__own_time, {{ epoch }}) <> scd__recorded_at
+            and (scd__own_time is not null or scd__updated <> scd__recorded_at)
   {%- endif -%}
 {%- endmacro %}
 
 
-{% macro scd_is_unsure_sql(plan) -%}
-  {%- set time, epoch = plan.time, (dbt if dbt.scd_quote else fabricscd).scd_time_sql('1900-01-01') -%}
-  {%- if time.is_new -%}
-1 = 1
-  {%- elif not time.column -%}
-{{ 'coalesce(scd__own_time, ' ~ epoch ~ ') <> scd__recorded_at' if time.inputs else '1 = 0' }}
-            and (scd__own_time is not null or scd__updated <> scd__recorded_at)
-  {%- else -%}
-scd__own_time is null and scd__recorded_at not in (scd__updated, {{ epoch }})
-            or scd__own_time <> scd__updated and scd__recorded_at = scd__updated
-    {%- if time.rounding %}
-            or abs(datediff_big(microsecond, scd__own_time, scd__updated)) between 1 and {{ time.rounding - 1 }}
-    {%- endif -%}
+{# More of a condition: that the stored times of an unchanged version should learn the source's. #}
+{% macro scd_is_outdated_sql(plan) -%}
+  {%- if not plan.time.is_new %}
+                and (scd__updated <> scd__recorded_at
+    {{- ' or scd__updated <> scd__own_time' if (dbt if dbt.scd_quote else fabricscd).scd_refreshes_time_column(plan) }})
   {%- endif -%}
 {%- endmacro %}
 
@@ -57,9 +65,9 @@ scd__own_time is null and scd__recorded_at not in (scd__updated, {{ epoch }})
 {% macro scd_is_stale_sql(plan) -%}
   {%- set scd = dbt if dbt.scd_quote else fabricscd -%}
   {%- set backdated = ['1900-01-01 00:00:00.000000', plan.settings.first_valid_from or ''] | max -%}
+  {%- set may_lack_own_time = plan.time.inputs and not (plan.time.column or plan.time.is_new) -%}
 case
-            when scd__unsure = 1{{ '' if plan.time.column or plan.time.is_new else ' and scd__own_time is null' }}
-                then 0
+            when scd__unsure = 1{{ ' and scd__own_time is null' if may_lack_own_time }} then 0
   {%- if plan.settings.updated_at_timezone %}
             when {{ scd.scd_in_repeated_hour_sql(plan, 'scd__updated') }}
                 and {{ scd.scd_in_repeated_hour_sql(plan, 'scd__last_time') }}
@@ -97,13 +105,14 @@ case
 #}
 {% macro scd_values_agree_sql(plan, deciding) %}
   {% set scd, tests = dbt if dbt.scd_quote else fabricscd, [] %}
-  {% set has_not_moved = '1 = 0' if plan.time.is_new
-    else 'source_data.scd__updated in (snapshotted_data.scd__own_time, snapshotted_data.scd__updated)' %}
+  {% set has_not_moved = 'source_data.scd__updated in (snapshotted_data.scd__updated'
+    ~ (', scd__own_time)' if plan.time.inputs else ')') %}
   {% for column in deciding %}
-    {% set is_excused = 'snapshotted_data.' ~ column.alias ~ ' is null'
-      ~ ('' if column in plan.time.inputs else ' and ' ~ has_not_moved) %}
+    {% set is_null = 'snapshotted_data.' ~ column.alias ~ ' is null' %}
+    {% set excuse = is_null if column in plan.time.inputs
+      else not plan.time.is_new and is_null ~ ' and ' ~ has_not_moved %}
     {% set is_same = scd.scd_all_same_sql([column], 'source_data', 'snapshotted_data') %}
-    {% do tests.append('(' ~ is_same ~ ' or ' ~ is_excused ~ ')') %}
+    {% do tests.append('(' ~ is_same ~ ' or ' ~ excuse ~ ')' if excuse else is_same) %}
   {% endfor %}
   {{ return(tests | join('\n                and ') or '1 = 1') }}
 {% endmacro %}
