@@ -9,8 +9,8 @@
   {% set found = scd.scd_find_journal(history, run.log) if scd.scd_wants_journal(history) else none %}
   {% set journal = found and scd.scd_expected_journal(found) %}
   {% set checks = [
-    scd.scd_columns_check(history), scd.scd_tally(plan), scd.scd_changing_keys_check(plan), scd.scd_survey(plan),
-    newest and scd.scd_lookback_check(plan, newest),
+    scd.scd_columns_check(history), scd.scd_tally(plan), scd.scd_changing_keys_check(plan),
+    scd.scd_survey(plan, newest),
   ] %}
   {% set questions = scd.scd_questions_sql(plan) + [found and scd.scd_journal_question_sql(found)] %}
   {% set row = scd.scd_send_write(run, plan, 'compare and write', dict(

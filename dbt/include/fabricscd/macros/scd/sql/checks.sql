@@ -62,8 +62,9 @@
 {#
   Totals of the whole history. An `unsettled` version may carry a former sentinel, which only a thorough run looks for.
   That run counts the open versions that have to be `moved` to the present one, and those that the var has `named`.
+  The `newest` time of a `lookback` must still be there, or the write would skip the rows before its bound for good.
 #}
-{% macro scd_survey(plan) %}
+{% macro scd_survey(plan, newest=none) %}
   {% set scd, history, sentinel = dbt if dbt.scd_quote else fabricscd, plan.history, plan.probe.sentinel %}
   {% set is_backfill, counts, times = plan.route == 'backfill', {'versions': 'count_big(*)'}, {} %}
   {% set is_far = 'scd__to > ' ~ scd.scd_time_sql(plan.probe.horizon) %}
@@ -83,8 +84,11 @@
   {% do times.update({'last_start': 'cast(max(scd__from) as varchar(40))'}) if is_backfill or sentinel %}
   {% do times.update({'last_end': 'cast(max(scd__to) as varchar(40))'}) if is_backfill %}
   {% set fields = ['to', 'deleted', 'from' if times, 'end' if sentinel or plan.is_thorough] | select | list %}
-  {% set versions = scd.scd_stored_sql(dict(plan, key=[]), [], false, fields) %}
-  {{ return(scd.scd_check('Count the versions.', versions ~ ' as versions', counts, times)) }}
+  {% set versions = scd.scd_timed_versions_sql(plan, fields) if newest
+    else scd.scd_stored_sql(dict(plan, key=[]), [], false, fields) %}
+  {% do counts.update({'has_newest': scd.scd_has_newest_sql(plan, newest)}) if newest %}
+  {% set expected = {'has_newest': 1} if newest else {} %}
+  {{ return(scd.scd_check('Count the versions.', versions ~ ' as versions', counts, times, expected)) }}
 {% endmacro %}
 
 

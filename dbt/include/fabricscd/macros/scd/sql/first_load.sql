@@ -1,14 +1,13 @@
-{# The statement that loads the first versions into the staging table. A faulty row has its note in place of an id. #}
+{# The statement that loads the first versions into the staging table. A faulty row gets no `dbt_updated_at`. #}
 {% macro scd_first_versions_sql(plan) -%}
   {%- set scd = dbt if dbt.scd_quote else fabricscd -%}
   {%- set start = scd.scd_time_sql(plan.settings.first_valid_from) if plan.settings.first_valid_from
     else 'case when scd__updated <= ' ~ plan.believed ~ '\n        then scd__updated else ' ~ plan.clock ~ ' end'
     if plan.time else plan.clock -%}
-  {%- set id = "case when scd__note <> 'undated' then scd__note\n        else "
-    ~ scd.scd_version_id_sql(plan, start) -%}
   {%- set columns = scd.scd_new_columns_sql(plan, {
-    'scd_id': id ~ ' end', 'updated_at': 'scd__updated', 'valid_to': scd.scd_time_sql(plan.probe.sentinel),
-    'valid_from': start, 'is_deleted': "'False'",
+    'scd_id': scd.scd_version_id_sql(plan, start),
+    'updated_at': "case when scd__note <> 'undated' then null else scd__updated end",
+    'valid_from': start, 'valid_to': scd.scd_time_sql(plan.probe.sentinel), 'is_deleted': "'False'",
   }) -%}
   {%- set rows -%}
 (select *, count(*) over (partition by {{ plan.key_aliases | join(', ') }}) as scd__rows from scd__source) as counted
@@ -24,7 +23,8 @@ where scd__flagged = 0 or scd__rows > 1 or scd__note <> 'undated'
 
 {% macro scd_first_load_checks(plan) %}
   {% set scd, time = dbt if dbt.scd_quote else fabricscd, plan.time %}
-  {% set counts = {'new': 'count_big(*)', 'faults': 'count_big(' ~ scd.scd_first_note_sql(plan) ~ ')'} %}
+  {% set is_faulty = plan.meta.updated_at.target ~ ' is null' %}
+  {% set counts = {'new': 'count_big(*)', 'faults': scd.scd_count_where_sql(is_faulty)} %}
   {% if time %}
     {% do counts.update({
       'undated': scd.scd_count_where_sql(scd.scd_blank_to_null_sql(time.expression, time.type) ~ ' is null'),
@@ -66,10 +66,11 @@ exec sp_rename {{ scd.scd_literal(versions) }}, {{ scd.scd_literal(history.ident
 {%- endmacro %}
 
 
-{# A loaded row's note, or NULL. The length spares most rows the comparison of text. #}
+{# What is wrong with a loaded row, or NULL. Only a value that was cut no longer shows in its columns. #}
 {% macro scd_first_note_sql(plan) -%}
-  {%- set id = plan.meta.scd_id.target -%}
-case when datalength({{ id }}) < 32 and {{ id }} in ('cut', 'incomplete', 'unreadable') then {{ id }} end
+  {%- set scd = dbt if dbt.scd_quote else fabricscd -%}
+  {%- set notes = scd.scd_row_notes(plan, false) | selectattr(0, 'in', ('incomplete', 'unreadable')) | list -%}
+case when {{ plan.meta.updated_at.target }} is null then {{ scd.scd_first_note_of_sql(notes, "'cut'") }} end
 {%- endmacro %}
 
 

@@ -11,8 +11,18 @@
   {%- set scd = dbt if dbt.scd_quote else fabricscd -%}
 {{ scd.scd_use_sql(plan.history.database) }}
 select cast(max({{ scd.scd_lookback_time_sql(plan) }}) as varchar(40)) as newest
-from {{ scd.scd_believed_versions_sql(plan) }}{{ scd.scd_end_sql(plan.history) }}
+from {{ scd.scd_timed_versions_sql(plan) }} as versions
+where {{ scd.scd_was_believed_sql(plan) }}{{ scd.scd_end_sql(plan.history) }}
 {%- endmacro %}
+
+
+{# The versions with what `scd_lookback_time_sql` and `scd_was_believed_sql` read, and the stored `fields`. #}
+{% macro scd_timed_versions_sql(plan, fields=[]) %}
+  {% set scd = dbt if dbt.scd_quote else fabricscd %}
+  {% set columns, own = ([plan.time.column], []) if scd.scd_is_bare_time(plan) else ([], ['to', 'own_time']) %}
+  {% set fields = (['from', 'updated', 'deleted'] + own + fields) | unique | list %}
+  {{ return(scd.scd_stored_sql(dict(plan, key=[]), columns, false, fields)) }}
+{% endmacro %}
 
 
 {# A stored version's time, as the source's is compared with the bound. #}
@@ -23,16 +33,12 @@ from {{ scd.scd_believed_versions_sql(plan) }}{{ scd.scd_end_sql(plan.history) }
 {% endmacro %}
 
 
-{# The versions whose time counts, to go after FROM. With `since`, only those from that time on. #}
-{% macro scd_believed_versions_sql(plan, since=none) -%}
+{% macro scd_was_believed_sql(plan) -%}
   {%- set scd = dbt if dbt.scd_quote else fabricscd -%}
-  {%- set time, is_bare = scd.scd_lookback_time_sql(plan), scd.scd_is_bare_time(plan) -%}
-  {%- set fields = ['from', 'updated', 'deleted'] + ([] if is_bare else ['to', 'own_time']) -%}
-{{ scd.scd_stored_sql(dict(plan, key=[]), [plan.time.column] if is_bare else [], false, fields) }} as versions
-    where {{ time ~ ' >= ' ~ scd.scd_time_sql(since) ~ '\n        and ' if since }}{{ time }} <= {{ plan.believed }}
-  {{- ' and scd__deleted = 0' if plan.has_markers }}
-        and {{ scd.scd_within_a_day_sql(time, 'scd__from') }}
-        and {{ scd.scd_within_a_day_sql('scd__updated', 'scd__from') }}
+  {%- set time = scd.scd_lookback_time_sql(plan) -%}
+{{ time }} <= {{ plan.believed }}{{ ' and scd__deleted = 0' if plan.has_markers }}
+            and {{ scd.scd_within_a_day_sql(time, 'scd__from') }}
+            and {{ scd.scd_within_a_day_sql('scd__updated', 'scd__from') }}
 {%- endmacro %}
 
 
@@ -42,14 +48,12 @@ from {{ scd.scd_believed_versions_sql(plan) }}{{ scd.scd_end_sql(plan.history) }
 {% endmacro %}
 
 
-{# After an undo or a restore, the bound would lie too late, and the write would keep it there for good. #}
-{% macro scd_lookback_check(plan, newest) %}
-  {% set scd = dbt if dbt.scd_quote else fabricscd %}
-  {{ return(scd.scd_check(
-    'The version that `lookback` counts back from is still there.', scd.scd_believed_versions_sql(plan, newest),
-    {'has_newest': 'max(1)'}, expected={'has_newest': 1}
-  )) }}
-{% endmacro %}
+{# An aggregate: 1 if some version is still as new as `newest`. After an undo or a restore, none may be. #}
+{% macro scd_has_newest_sql(plan, newest) -%}
+  {%- set scd = dbt if dbt.scd_quote else fabricscd -%}
+max(case when {{ scd.scd_lookback_time_sql(plan) }} >= {{ scd.scd_time_sql(newest) }}
+            and {{ scd.scd_was_believed_sql(plan) }} then 1 end)
+{%- endmacro %}
 
 
 {# Two conditions on the query's rows: that one is read when the bound is `since`, and that it is not. #}

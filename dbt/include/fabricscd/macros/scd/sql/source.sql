@@ -101,8 +101,10 @@ select *, {{ items | join(',\n        ') }}
     {% do notes.append(('incomplete', column.quoted ~ ' is null')) %}
   {% endfor %}
   {% if time %}
-    {% do notes.append(('undated', scd.scd_blank_to_null_sql(time.expression, time.type) ~ ' is null')) %}
-    {% do notes.append(('unreadable', scd.scd_row_time_sql(plan) ~ ' is null')) if time.type.family == 'text' %}
+    {% set given = scd.scd_blank_to_null_sql(time.expression, time.type) %}
+    {% do notes.append(('undated', given ~ ' is null')) %}
+    {% set is_unreadable = given ~ ' is not null and ' ~ scd.scd_row_time_sql(plan) ~ ' is null' %}
+    {% do notes.append(('unreadable', is_unreadable)) if time.type.family == 'text' %}
   {% endif %}
   {{ return(notes | selectattr(1) | list) }}
 {% endmacro %}
