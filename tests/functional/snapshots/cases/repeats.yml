@@ -68,3 +68,10 @@ a_turnover_of_every_key_is_written_once_it_has_been_judged:
     - [[1, a, d1]]
     - {rows: [[2, b, d2]], says: ["1 new, 0 changed, 1 deleted"]}
   expect: [[1, a, d1, run2], [2, b, d2, null]]
+
+null_key_changes_while_another_key_has_twins:
+  runs:
+    - [[null, a, d1], [1, a, d1]]
+    - before: ["insert into {snapshot} select id, v, u, 'twin', u, u, null from {snapshot} where id = 1"]
+      rows: [[null, b, d2], [1, a, d1]]
+  expect: [[null, a, d1, d2], [null, b, d2, null], [1, a, d1, run2], [1, a, d1, run2], [1, a, run2, null]]

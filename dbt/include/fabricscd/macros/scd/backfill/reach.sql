@@ -64,12 +64,13 @@ scd__bounds as (
 {% macro scd_keyed_and_timed_sql(splice, rows) -%}
   {%- set scd, column = dbt if dbt.scd_quote else fabricscd, splice.time and splice.time.column -%}
   {%- set recorded = scd.scd_to_precision_sql(splice, 'scd__recorded') -%}
+  {%- set own = column and scd.scd_updated_at_sql(splice, scd.scd_blank_to_null_sql(column.alias, column.type), column.type) -%}
 (
         select *,
   {%- for part in splice.key if part.expression %}
             {{ part.expression }} as {{ part.alias }},
   {%- endfor %}
-            {{ 'coalesce(' ~ scd.scd_own_time_sql(splice, true) ~ ', ' ~ recorded ~ ')'
+            {{ 'coalesce(' ~ own ~ ', ' ~ recorded ~ ')'
               if column and column not in splice.overwritten else recorded }} as scd__updated
         from {{ rows }} as source_data
     )

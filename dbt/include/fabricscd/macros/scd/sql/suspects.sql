@@ -127,7 +127,8 @@ scd__suspects as (
 
 {#
   A query for the suspects' `rows`, and the flags in `more`. A key that neither they nor the first pass found gets a
-  row with no `scd__updated`. One that only the first pass found is left for the next run, unless it is flagged.
+  row with no `scd__updated`. One that only the first pass found is left for the next run. A flagged suspect is no
+  key, and always gets such a row.
 #}
 {% macro scd_suspect_rows_sql(plan, rows, more=[]) -%}
   {%- set scd = dbt if dbt.scd_quote else fabricscd -%}
@@ -138,7 +139,7 @@ select
         source_data.{{ scd.scd_row_fields(plan) | join(', source_data.') }}{{ ', ' ~ more | join(', ') if more }}
     from scd__suspects as suspect
     left join {{ rows }} as source_data
-        on {{ scd.scd_source_match_sql(plan, 'suspect') }}
+        on {{ scd.scd_source_match_sql(plan, 'suspect') }}{% for flag in more %} and {{ flag }} = 0{% endfor %}
     where case when source_data.scd__updated is null{% for flag in more %} and {{ flag }} = 0{% endfor %}
         then suspect.scd__found else 0 end < 1
 {%- endmacro %}
