@@ -205,16 +205,6 @@ def run(
             lines.append("; ".join([f"{label}: {counted(count, 'row')}", *copy.notes]))
     for line in lines:
         click.echo(printable(line))
-    _name_stale_journals(project.parsed, [key for key, tables in copies.items() if tables[1:]])
-
-
-def _name_stale_journals(parsed: Parsed, snapshot_ids: Sequence[str]) -> None:
-    """A journal's checksum tells if it describes the copy. If not, no macro will use it."""
-    with parsed.connected():
-        for node in map(parsed.manifest.expect, snapshot_ids):
-            history = parsed.macro("scd_history_of", parsed.spec(node))
-            if not parsed.macro("scd_journal", history)["is_current"]:
-                say(f"The journal of {node.name} does not match its copy, and will start afresh.")
 
 
 def _local_names(

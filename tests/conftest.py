@@ -1,3 +1,4 @@
+import gc
 import os
 
 import pytest
@@ -8,6 +9,8 @@ from tests.targets import TARGETS, profile_output
 pytest_plugins = ["dbt.tests.fixtures.project"]
 
 os.environ["DO_NOT_TRACK"] = "1"
+# dbt makes so many objects that Python's default spends a seventh of the time collecting them.
+gc.set_threshold(200_000, 20, 20)
 
 
 def pytest_addoption(parser):

@@ -21,6 +21,12 @@ def layer(path):
     return LAYERS.index(path.relative_to(ENGINE).parts[0]) if ENGINE in path.parents else None
 
 
+def reach(path):
+    """The last layer that a file may call. Outside the engine, only a clone needs the journal."""
+    outside = "journal" if path.name in ("clone.sql", "histories.sql") else "base"
+    return LAYERS.index(outside) if layer(path) is None else layer(path)
+
+
 HOMES = {
     name: path for path, code in CODE.items() for name in re.findall(r"\{%-? macro (scd_\w+)", code)
 }
@@ -35,7 +41,7 @@ def test_every_call_goes_downwards():
         (path.name, name)
         for path, code in CODE.items()
         for name in calls(code) - {"scd_snapshot"}
-        if name not in HOMES or (layer(HOMES[name]) or 0) > (layer(path) or 0)
+        if name not in HOMES or (layer(HOMES[name]) or 0) > reach(path)
     ]
     assert upward == []
 

@@ -63,6 +63,10 @@ class TestClone:
     def snapshots(self):
         return {"history.sql": SNAPSHOT}
 
+    @pytest.fixture(scope="class")
+    def project_config_update(self):
+        return {"snapshots": {"+meta": {"scd": {"journal": True}}}}
+
     @pytest.fixture(scope="class", autouse=True)
     def state(self, project):
         run_dbt(["snapshot"])
@@ -74,10 +78,13 @@ class TestClone:
         flags = ["--state", "state", "--full-refresh", "--vars", f"alias: {alias}"]
         return outcomes("clone", *flags)["history"]
 
-    def test_a_replaced_history_is_kept_as_a_backup(self, project):
+    def test_a_replaced_history_is_kept_as_a_backup(self, project, target_name):
         run_dbt(["snapshot", "--vars", "alias: dev"])
         assert self.clone("dev") is None
-        (backup,) = [name for name in relations(project) if name.startswith("dev__backup_")]
+        backup = min(name for name in relations(project) if name.startswith("dev__backup_"))
+        assert rows(project, f"{backup}__scd_journal", "v") == [("dev",)]
+        if target_name != "server":  # There a clone is a view.
+            assert rows(project, "dev__scd_journal", "v") == [("history",)]
         assert (rows(project, "dev", "v"), rows(project, backup, "v")) == (
             [("history",)],
             [("dev",)],

@@ -77,14 +77,16 @@ class TestOnRealHistory:
         assert "--replace" in bench.refusal("pull", "--from", "prod", *selection)
         assert bench.rows("select name from sys.tables") == ["kinds"]
 
-    def test_a_pull_is_exact_and_brings_the_journal(self, bench, prod, target_name):
+    def test_a_pull_is_exact_and_brings_the_journal(self, bench, prod):
         bench.run("pull", "--from", "prod", "-s", "marked source:crm.kinds", "--replace")
         for table in ("marked", "kinds", "marked__scd_journal", "marked__scd_runs"):
             there = bench.rows(f"select * from {prod}.{table}", "prod")
             assert sorted(bench.rows(f"select * from {table}")) == sorted(there)
-        if target_name == "embedded":  # Another engine's checksum may differ.
-            bench.dbt("run-operation", "scd_undo", "--args", "{snapshot: marked, apply: true}")
-            assert bench.rows("select count(*) from marked") == ["204"]
+        bench.run(
+            "sql", "update marked__scd_runs set checksum = checksum + 1"
+        )  # As on another server.
+        bench.dbt("run-operation", "scd_undo", "--args", "{snapshot: marked, apply: true}")
+        assert bench.rows("select count(*) from marked") == ["204"]
 
     def test_a_sample_keeps_the_same_keys_everywhere(self, bench):
         pull = ("pull", "--from", "prod", "-s", "+marked history", "--sample", 25)
@@ -141,8 +143,6 @@ class TestOnRealHistory:
             ("history", "Sound"),
         ]
         assert "Several open versions: 2 versions." in page
-        pulled = bench.invoke("pull", "--from", "prod", "-s", "marked", "--replace-history")
-        assert "journal of marked does not match" in pulled.stderr
 
 
 @pytest.mark.parametrize(

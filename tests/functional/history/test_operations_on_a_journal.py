@@ -15,13 +15,18 @@ THIRD = [(1, "b", 2, day(4)), (2, "b", 1, day(4))]
 class TestWithAJournal:
     @pytest.fixture(scope="class")
     def snapshots(self):
-        def spliced(name, settings, **config):
+        def journalled(name, settings, **config):
             meta = {"scd": settings}
             return snapshot(name, QUERY, meta=meta, check_cols=["v", "noise"], **config)
 
         return {
-            "extracts.sql": spliced("extracts", {"extract_time": "u"}, hard_deletes="invalidate"),
-            "log.sql": spliced("log", {"on_duplicate_key": "versions"}, updated_at="u"),
+            "extracts.sql": journalled(
+                "extracts", {"extract_time": "u"}, hard_deletes="invalidate"
+            ),
+            "scoped.sql": journalled(
+                "scoped", {"extract_time": "u", "delete_scope": ["v"]}, hard_deletes="invalidate"
+            ),
+            "log.sql": journalled("log", {"on_duplicate_key": "versions"}, updated_at="u"),
         }
 
     @pytest.fixture(autouse=True)
@@ -44,10 +49,8 @@ class TestWithAJournal:
         assert len(bench.rows("log")) == len(loaded) - 1
         bench.operate("scd_undo", snapshot="log", apply=True)
         assert bench.rows("log") == loaded
-        assert "afresh" not in bench.operate(
-            "scd_restore", snapshot="log", backup=backup, apply=True
-        )
-        bench.operate("scd_undo", snapshot="log", apply=True)
+        bench.operate("scd_restore", snapshot="log", backup=backup, apply=True)
+        bench.operate("scd_undo", snapshot="log", runs=2, apply=True)
         assert bench.rows("log") == before
 
     def test_undoing_a_repair_rewinds_the_map_of_ids(self, bench):
@@ -81,13 +84,20 @@ class TestWithAJournal:
         assert len(tables) == 6
         assert "secret" not in str([bench.rows(name) for name in tables])
         bench.operate("scd_restore", snapshot="log", backup=backup, apply=True)
-        bench.operate("scd_undo", snapshot="log", apply=True)
+        bench.operate("scd_undo", snapshot="log", runs=2, apply=True)
         assert bench.rows("log", "id, v") == [
             (1, "a"),
             (1, "a"),
             *[(2, None)] * bool(columns),
             (3, "a"),
         ]
+
+    def test_erase_reaches_a_scope_and_the_journal_of_a_dropped_history(self, bench):
+        bench.sql("drop table {schema}.scoped")
+        bench.operate("scd_erase", snapshot="scoped", key=2, apply=True)
+        assert "secret" not in str(bench.rows("scoped__scd_journal"))
+        bench.operate("scd_undo", snapshot="scoped", apply=True)
+        assert bench.rows("scoped", "id") == [(1,), (1,), (3,)]
 
     @pytest.mark.parametrize("journal", ["kept", "dropped"])
     def test_pruned_versions_stay_away(self, bench, journal):

@@ -247,12 +247,13 @@ class TestIgnore:
     def test_only_changed_keys_are_written(self, bench, monkeypatch):
         run = Session.run
 
-        def mark_inserted_rows(self, sql, *args):
-            marked = sql.replace('to")\nselect "id", "v",', 'to")\nselect "id", \'new\',')
-            return run(self, marked, *args)
+        def mark_staged_rows(self, sql, *args):
+            mark = "update #scd__difference set v = 'new';\n-- All or nothing"
+            is_write = "#scd__difference" in sql
+            return run(self, sql.replace("-- All or nothing", mark) if is_write else sql, *args)
 
         bench.sql("update {schema}.history set dbt_scd_id = '1.1' where dbt_scd_id = '2.5'")
-        monkeypatch.setattr(Session, "run", mark_inserted_rows)
+        monkeypatch.setattr(Session, "run", mark_staged_rows)
         bench.operate("scd_repair", snapshot="history", apply=True)
         assert {key for key, v in bench.rows("history", "id, v") if v == "new"} == {2}
 
@@ -299,7 +300,7 @@ class TestSafety(Damaged):
         blind = f"varchar(9) {CI if target_name == 'embedded' else ''}"
         bench.create("history", COLUMNS.replace("varchar(9)", blind), self.ROWS)
         original = bench.rows("history")
-        with overtaken("delete from", rival.format(schema=bench.schema)):
+        with overtaken("scd__difference", rival.format(schema=bench.schema)):
             refusal = bench.refusal("scd_repair", snapshot="history", apply=True)
         assert "Another run changed" in refusal
         rows = bench.rows("history")
@@ -310,7 +311,7 @@ class TestSafety(Damaged):
         bench.insert("history", self.ROWS[:1])
         bench.create("other", COLUMNS, self.ROWS + self.ROWS[1:])
         rival = "delete from {0}.history; insert into {0}.history select * from {0}.other"
-        with overtaken("delete from", rival.format(bench.schema)):
+        with overtaken("scd__difference", rival.format(bench.schema)):
             refusal = bench.refusal("scd_restore", snapshot="history", backup="other", apply=True)
         assert "Another run changed" in refusal
 
@@ -362,10 +363,10 @@ class TestSafety(Damaged):
 
     def test_a_masked_column_is_refused(self, bench, monkeypatch):
         """No test target has masks, so the catalog is made to report one."""
-        run, masked = Session.run, ", case when name = 'v' then 1 else 0 end as is_masked from"
+        run, masked = Session.run, "case when c.name = 'v' then 1 else 0 end as is_masked,"
 
         def report_a_mask(self, sql, *args):
-            return run(self, sql.replace(", is_masked from", masked), *args)
+            return run(self, sql.replace("c.is_masked,", masked), *args)
 
         monkeypatch.setattr(Session, "run", report_a_mask)
         refusal = bench.refusal("scd_repair", snapshot="history", apply=True)

@@ -3,3 +3,7 @@ from tests.functional.snapshots.test_cases import Cases, pytest_generate_tests  
 
 class TestLate(Cases):
     files = ("late", "backfill")
+
+
+class TestJournal(Cases):
+    files = ("journal", "kept", "amendments")

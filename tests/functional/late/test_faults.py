@@ -2,9 +2,8 @@
 
 import pytest
 
-from tests.functional.history.faults import failing_commit
-from tests.functional.late.support import MACROS, at
-from tests.functional.snapshots.support import CHECK, WRITING, day
+from tests.functional.history.faults import failing_commit, overtaken
+from tests.functional.snapshots.support import CHECK, WRITING, at, day
 from tests.functional.snapshots.test_faults import Faults
 from tests.functional.snapshots.test_overlap import RIVALRY, Meeting
 from tests.statements import TEMP_FROM_ANOTHER_DATABASE, watching
@@ -13,12 +12,13 @@ EXTRACTS = {**CHECK, "hard_deletes": "invalidate", "meta": {"scd": {"extract_tim
 PLAIN = {**CHECK, "meta": {"scd": {"journal": True}}}
 FIRST = [(1, "a", day(1)), (1, "b", day(3)), (1, "c", day(5))]
 LATE = [(1, "z", day(2)), (1, "z", day(3)), (1, "z", day(4))]
-SPLICED = [(1, "a", day(1), day(2)), (1, "c", day(5), None), (1, "z", day(2), day(5))]
+ENTRY = "id, v, dbt_scd_id, dbt_valid_to, scd__run, scd__until, scd__state, scd__at, scd__from"
+IN_ORDER = [(1, "a", day(1), day(2)), (1, "c", day(5), None), (1, "z", day(2), day(5))]
 
 
 @pytest.fixture(scope="class")
 def macros():
-    return {**MACROS, "rivalry.sql": RIVALRY}
+    return {"rivalry.sql": RIVALRY}
 
 
 def everything(scd, name):
@@ -28,7 +28,7 @@ def everything(scd, name):
 class Journalled(Faults):
     def stored(self, scd, name):
         runs = scd.rows(f"{name}__scd_runs", "run, action, changed, restated, versions, checksum")
-        return scd.rows(name, "*"), scd.rows(f"{name}__scd_journal", "*"), runs
+        return scd.rows(name, "*"), scd.rows(f"{name}__scd_journal", ENTRY), runs
 
 
 class TestPlainRun(Journalled):
@@ -43,7 +43,7 @@ class TestLateExtracts(Journalled):
     second = [*LATE, (2, "a", day(2)), (2, "a", day(3)), (2, "b", day(4))]
 
 
-class TestFirstLoadAndUndo:
+class TestFirstLoad:
     def test_a_failure_at_the_end_leaves_no_table(self, scd):
         for name, config, rows in [("extracts", EXTRACTS, FIRST), ("plain", PLAIN, FIRST[:1])]:
             scd.load(name, rows)
@@ -53,15 +53,40 @@ class TestFirstLoadAndUndo:
         assert scd.sql(f"select object_id('{scd.table('extracts__scd_runs')}') as id") == [(None,)]
         assert scd.tables() == set()
 
-    def test_an_undo_that_fails_leaves_all_as_it_was(self, scd):
-        scd.run("extracts")
-        scd.load("extracts", LATE)
-        scd.run("extracts")
-        assert scd.rows("extracts") == SPLICED
-        assert scd.rows("extracts__scd_runs", "run") == [(1,), (2,)]
-        before = everything(scd, "extracts")
-        with failing_commit("'undo'"):
-            assert "Injected" in scd.refusal("scd_undo", snapshot="extracts", apply=True)
+
+class TestOperations:
+    CALLS = {
+        "undo": ("scd_undo", {}),
+        "undo extract": ("scd_undo", {"extract": "2026-01-01"}),
+        "correct": ("scd_correct", {"key": 1, "set": {"v": "y"}}),
+        "repair": ("scd_repair", {"ignore": ["v", "u"]}),
+        "restore": ("scd_restore", {"backup": "saved"}),
+        "erase": ("scd_erase", {"key": 1}),
+        "prune": ("scd_prune", {"before": "2026-01-03"}),
+    }
+
+    @pytest.fixture(scope="class", autouse=True)
+    def loaded(self, scd):
+        scd.define("extracts", EXTRACTS)
+        for rows in (FIRST, LATE):
+            scd.load("extracts", rows)
+            scd.run()
+        assert scd.rows("extracts") == IN_ORDER
+        scd.sql(f"select * into {scd.table('saved')} from {scd.table('extracts')} where v = 'a'")
+
+    @pytest.mark.parametrize("action", CALLS)
+    def test_one_that_fails_or_is_overtaken_leaves_all_as_it_was(self, scd, action):
+        name, arguments = self.CALLS[action]
+        given, before = (
+            {"snapshot": "extracts", "apply": True, **arguments},
+            everything(scd, "extracts"),
+        )
+        with failing_commit(f"'{action}'"):
+            assert "Injected" in scd.refusal(name, **given)
+        edit = f"update {scd.table('extracts')} set v = {{}} where dbt_valid_to is null"
+        with overtaken(f"'{action}'", edit.format("'hand'")):
+            assert "Another run changed" in scd.refusal(name, **given)
+        scd.sql(edit.format("'c'"))
         assert everything(scd, "extracts") == before
 
 

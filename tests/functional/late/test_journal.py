@@ -2,8 +2,7 @@
 
 import pytest
 
-from tests.functional.late.support import at
-from tests.functional.snapshots.support import CHECK, TIMESTAMP, day
+from tests.functional.snapshots.support import CHECK, TIMESTAMP, at, day
 from tests.statements import watching
 
 JOURNAL = {"meta": {"scd": {"journal": True}}, "hard_deletes": "invalidate"}
@@ -34,7 +33,7 @@ class TestReading:
     def test_known_at(self, scd):
         kept, checked = {"snapshot": "kept"}, {"snapshot": "checked"}
         early, current, as_of, effective, clocked = scd.render(
-            ("scd_known", {**kept, "known_at": "2026-01-02"}),
+            ("scd_known", {**kept, "known_at": "2026-01-02", "estimate": True}),
             ("scd_current", {**kept, "known_at": "2026-01-13"}),
             ("scd_as_of", {**kept, "time": "2026-01-05", "known_at": "2026-01-11"}),
             ("scd_effective", {**kept, "column": "u", "known_at": "2026-01-11"}),
@@ -47,16 +46,24 @@ class TestReading:
 
     def test_known_at_in_a_join(self, scd):
         given = {"alias": "t", "time": "2026-01-20", "known_at": "2026-01-13"}
-        names = ("kept", "checked")
-        conditions = scd.render(*[("scd_valid_at", {"snapshot": n, **given}) for n in names])
-        for name, condition in zip(names, conditions, strict=True):
-            found = scd.sql(f"select id, v from {scd.table(name)} as t where {condition}")
-            assert sorted(found) == [(1, "b"), (2, "a")]
+        (condition,) = scd.render(("scd_valid_at", {"snapshot": "checked", **given}))
+        found = scd.sql(f"select id, v from {scd.table('checked')} as t where {condition}")
+        assert sorted(found) == [(1, "b"), (2, "a")]
+        assert "scd_known(ref('kept')" in scd.refusal(
+            "scd_valid_at", True, snapshot="kept", **given
+        )
 
     def test_known_at_is_refused_where_it_would_be_a_guess(self, scd):
         text = scd.refusal("scd_current", True, snapshot="timed", known_at="2026-01-13")
         assert "`known_at` needs a journal" in text
         assert "Set `journal: true`" in text
+        text = scd.refusal("scd_known", True, snapshot="kept", known_at="2026-01-09")
+        assert "the journal of kept begins at 2026-01-10" in text
+        (known,) = scd.render(
+            ("scd_known", {"snapshot": "kept", "known_at": "cast('2026-01-09' as date)"})
+        )
+        with pytest.raises(Exception, match="before the first run in the journal"):
+            scd.select("id", known)
 
     def test_runs(self, scd):
         (runs,) = scd.render(("scd_runs", {"snapshot": "kept"}))
@@ -98,13 +105,7 @@ class TestUndo:
 
     def test_what_was_undone_was_still_known(self, scd, tables):
         given = {"snapshot": "kept", "known_at": "2026-01-15"}
-        known, valid = scd.render(
-            ("scd_known", given),
-            ("scd_valid_at", {**given, "alias": "t", "time": "2026-01-20"}),
-        )
-        assert scd.select("*", known) == tables[14]
-        with pytest.raises(Exception, match="Join to scd_known"):
-            scd.sql(f"select id from {scd.table('kept')} as t where {valid}")
+        assert scd.select("*", *scd.render(("scd_known", given))) == tables[14]
 
     def test_changes_by_when_they_were_recorded(self, scd, tables):
         recorded, everything, changes = scd.render(
@@ -125,16 +126,28 @@ class TestUndo:
         assert scd.select(shown, everything) == scd.select(shown, changes)
 
     def test_a_prune_forgets_only_what_had_ended(self, scd, tables):
-        scd.operate(("scd_prune", {"snapshot": "kept", "before": "2026-01-05", "apply": True}))
+        scd.operate(("scd_prune", {"snapshot": "kept", "before": "2026-01-13", "apply": True}))
         (known,) = scd.render(("scd_known", {"snapshot": "kept", "known_at": "2026-01-15"}))
         assert scd.select("id, v", known) == [(1, "bad"), (2, "a"), (3, "bad")]
-        assert "since it was pruned" in scd.refusal("scd_undo", snapshot="kept")
+        assert "has 1 run to undo since it was pruned" in scd.refusal(
+            "scd_undo", snapshot="kept", runs=2
+        )
+        assert "pruned up to" in scd.refusal(
+            "scd_known", True, snapshot="kept", known_at="2026-01-12"
+        )
 
     def test_a_write_by_something_else_is_noticed(self, scd, tables):
         scd.sql(f"update {scd.table('kept')} set v = 'A' where v = 'a'")
-        assert "was changed or replaced" in scd.refusal("scd_undo", snapshot="kept")
-        assert "start the journal afresh" in scd.run("kept")["kept"].message
-        assert scd.rows("kept__scd_runs", "run") == [(1,)]
+        runs = scd.rows("kept__scd_runs", "*")
+        status, plan = scd.operate(
+            ("scd_status", {"snapshot": "kept"}), ("scd_undo", {"snapshot": "kept"})
+        )
+        assert "written by something else" in status
+        assert "run 7 (outside)" in plan
+        scd.run("kept", flags=["--vars", "scd_dry_run: true"])
+        assert scd.rows("kept__scd_runs", "*") == runs
+        scd.run("kept")
+        assert (7, "outside", 1) in scd.rows("kept__scd_runs", "run, action, changed")
 
 
 class TestOnFabric:
@@ -154,15 +167,36 @@ class TestOnFabric:
             added.append(len(watch.data("with_one")) - len(watch.data("without")))
         assert added[1:] == [0, 2]
 
-    def test_the_journal_denies_what_the_history_does(self, scd):
-        scd.sql("create user journal_reader")
-        scd.sql(f"deny select (v) on {scd.table('with_one')} to journal_reader")
-        scd.define("with_one", TIMESTAMP, source="shared", **JOURNAL)
-        scd.run("with_one")
-        journal = scd.table("with_one__scd_journal")
-        assert scd.sql(
-            "select p.state, c.name from sys.database_permissions as p join sys.columns as c"
-            " on c.object_id = p.major_id and c.column_id = p.minor_id"
-            f" where p.major_id = object_id('{journal}')"
-        ) == [("D", "v")]
-        assert scd.rows("with_one__scd_runs", "run") == [(1,), (2,)]
+    def test_a_late_extract_takes_eight_data_statements(self, scd):
+        scd.define("late", CHECK, hard_deletes="invalidate", meta={"scd": {"extract_time": "u"}})
+        scd.load("late", [(1, "a", day(1)), (2, "a", day(1)), (1, "a", day(3)), (2, "b", day(3))])
+        scd.run("late")
+        scd.load("late", [(1, "b", day(2)), (3, "a", day(2))])
+        with watching() as watch:
+            scd.run("late")
+        assert (len(watch.data("late")), watch.ddl("late")) == (8, [])
+
+    def test_a_dropped_history_comes_back_with_its_protection(self, scd):
+        def hidden(name):
+            id = f"object_id('{scd.table(name)}')"
+            return scd.sql(
+                "select p.state, c.name from sys.database_permissions as p join sys.columns as c"
+                f" on c.object_id = p.major_id and c.column_id = p.minor_id where p.major_id = {id}"
+            ) + scd.sql(
+                f"select 'mask' as kind, name from sys.masked_columns where object_id = {id}"
+            )
+
+        scd.load("denied", STATES[10])
+        scd.define("denied", TIMESTAMP, **JOURNAL)
+        scd.run("denied")
+        table, rows = scd.table("denied"), scd.rows("denied", "*")
+        scd.sql(f"create user journal_reader; deny select (v) on {table} to journal_reader")
+        scd.sql(f"alter table {table} alter column u add masked with (function = 'default()')")
+        scd.run("denied")
+        assert hidden("denied__scd_journal") == [("D", "v"), ("mask", "u")]
+        assert scd.rows("denied__scd_runs", "run") == [(1,)]
+        scd.sql(f"drop table {table}")
+        assert "brings it back" in scd.operate(("scd_status", {"snapshot": "denied"}))[0]
+        assert "is gone" in scd.refusal("scd_import", snapshot="denied", table="denied_source")
+        scd.operate(("scd_undo", {"snapshot": "denied", "apply": True}))
+        assert (scd.rows("denied", "*"), hidden("denied")) == (rows, [("D", "v"), ("mask", "u")])

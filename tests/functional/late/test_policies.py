@@ -4,7 +4,6 @@ import pytest
 
 from dbt.adapters.fabricscd.embedded.translate.tables import TableTranslation
 from dbt.adapters.fabricscd.session import Session
-from tests.functional.late.support import MACROS
 from tests.functional.snapshots.support import CHECK, TIMESTAMP, day
 
 pytestmark = pytest.mark.embedded_only("the policy is made up, inside the embedded engine")
@@ -16,11 +15,6 @@ CONFIGS = {
 }
 FIRST = [(1, "a", day(1)), (2, "secret", day(1))]
 SECOND = [(1, "b", day(2)), (2, "secret", day(2))]
-
-
-@pytest.fixture(scope="class")
-def macros():
-    return MACROS
 
 
 @pytest.fixture

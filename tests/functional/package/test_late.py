@@ -4,4 +4,4 @@ from tests.functional.snapshots.test_cases import Cases, pytest_generate_tests  
 
 
 class TestLate(Cases):
-    files = ("late",)
+    files = ("late", "journal", "kept")

@@ -68,15 +68,19 @@ class TestOtherHosts:
 
 @pytest.mark.embedded_only("it needs Fabric's clones, and its refusals")
 class TestWhatTheHostCannotDo:
-    def test_clone_replaces_no_history(self, project, scd):
+    def test_clone_replaces_no_history_and_takes_the_journal_along(self, project, scd):
         scd.write("macros/clone.sql", CLONE_OPT_IN)
         scd.load("kept", [(1, "a", day(1))])
-        scd.define("kept")
+        scd.define("kept", meta={"scd": {"journal": True}})
         run_dbt(["snapshot", "--select", "kept"])
         shutil.copytree(Path(project.project_root, "target"), Path(project.project_root, "state"))
         (result,) = run_dbt(["clone", "--state", "state", "--full-refresh"], expect_pass=False)
         assert "would replace the history" in result.message
         assert versions(scd, "kept") == [(1, "a", "open")]
+
+        scd.define("kept", alias="copy", meta={"scd": {"journal": True}})
+        run_dbt(["clone", "--state", "state"])
+        assert scd.rows("copy__scd_journal", "*") == scd.rows("kept__scd_journal", "*")
 
     def test_run_falls_back_by_itself(self, scd):
         scd.sql("create database lake")

@@ -68,12 +68,16 @@ class History:
     def missing_keys(self, by_key, rows):
         if self.config["hard_deletes"] == "ignore" or "deleted_when" in self.settings:
             return []
-        scopes = {row["b"] for row in rows}
+        scopes = {self.scope_of(row) for row in rows}
         return [
-            key
-            for key in self.live_keys()
-            if key not in by_key and ("delete_scope" not in self.settings or key[1] in scopes)
+            k for k in self.live_keys() if k not in by_key and self.last_scope(k) in scopes | {()}
         ]
+
+    def scope_of(self, row):
+        return tuple(row[name] for name in self.settings.get("delete_scope", ()))
+
+    def last_scope(self, key):
+        return self.scope_of(self.versions[key][-1].values)
 
     def check(self, by_key, missing):
         if "on_duplicate_key" not in self.settings and any(len(r) > 1 for r in by_key.values()):
@@ -153,3 +157,44 @@ class History:
             }
             names = row.keys() - untracked
         return any(row[name] != version.values.get(name) for name in names)
+
+
+class Remembering(History):
+    """A run for each delivery, in order, which also remembers the rows that started no version."""
+
+    def __init__(self):
+        super().__init__()
+        self.last_rows, self.said, self.newest = {}, {}, {}
+
+    def load(self, config, columns, deliveries):
+        """`deliveries` maps a time and a scope, or a time and a key, to rows."""
+        for time in sorted({time for time, _ in deliveries}):
+            dated = {part: rows for (when, part), rows in deliveries.items() if when == time}
+            self.scopes = set(dated)
+            self.run(config, columns, [row for rows in dated.values() for row in rows], time)
+        return self
+
+    def check(self, by_key, missing):
+        pass
+
+    def missing_keys(self, by_key, rows):
+        if self.config["hard_deletes"] == "ignore" or "deleted_when" in self.settings:
+            return []
+        lacking = [key for key in self.live_keys() if key not in by_key]
+        return [key for key in lacking if self.scope_of(self.last_rows[key]) in self.scopes]
+
+    def record(self, versions, row):
+        key, u = key_of(row), self.time_of(row)
+        if "deleted_when" not in self.settings and not self.is_live(versions):
+            self.said[key], self.newest[key] = None, EPOCH
+        self.last_rows[key], self.stale = row, u < self.newest.get(key, EPOCH)
+        is_flagged = "deleted_when" in self.settings and row["v"] == "gone"
+        said = (u, is_flagged, *(row[name] for name in self.config.get("check_cols", ())))
+        if not self.stale and said[: 2 if is_flagged else None] != self.said.get(key):
+            self.newest[key] = u if self.believes(u) else EPOCH
+        self.said[key] = said[: 2 if is_flagged else None]
+        if not (self.stale and "deleted_when" in self.settings):
+            super().record(versions, row)
+
+    def is_stale(self, version, u):
+        return self.stale

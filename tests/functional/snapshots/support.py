@@ -2,6 +2,7 @@
 
 import datetime as dt
 import gzip
+import json
 from numbers import Number
 from pathlib import Path
 
@@ -18,6 +19,21 @@ WRITING = "-- All or nothing"
 CLOCK_FROM_ENV = """
 {% macro snapshot_get_time() %}cast('{{ env_var("TEST_CLOCK") }}' as datetime2(6)){% endmacro %}
 """
+PLAY = """
+{% macro play(calls) %}
+  {% set scd = fabricscd if adapter.type() == 'fabric' else dbt %}
+  {% for name, arguments, reads in calls %}
+    {% set given = dict(arguments, snapshot=ref(arguments.snapshot)) if reads else arguments %}
+    {% do log(scd[name](**given) ~ '<end>', info=true) %}
+  {% endfor %}
+{% endmacro %}
+"""
+SHOWN = ("JinjaLogInfo", "RunningOperationCaughtError", "RunningOperationUncaughtError")
+
+
+def at(clock, **more):
+    """The flags for a run at this time."""
+    return ["--vars", json.dumps({"scd_clock": str(clock), **more})]
 
 
 def day(number):
@@ -117,10 +133,58 @@ class Snapshots:
     def rows(self, name, columns="id, v, dbt_valid_from, dbt_valid_to"):
         return sorted(self.sql(f"select {columns} from {self.table(name)}"), key=repr)
 
-    def tables(self):
-        """The schema's tables and views, other than sources and journals."""
+    def tables(self, journals=False):
+        """The schema's tables and views, other than sources and, unless asked for, journals."""
         found = self.sql(
             "select o.name from sys.objects as o join sys.schemas as s on s.schema_id = o.schema_id"
             f" where s.name = '{self.schema}' and o.type in ('U', 'V')"
         )
-        return {name for (name,) in found if not name.endswith(("_source", *JOURNAL))}
+        left_out = ("_source", *(() if journals else JOURNAL))
+        return {name for (name,) in found if not name.endswith(left_out)}
+
+    def call(self, calls, flags=()):
+        """What each macro in `calls` gives or prints. After a failure, the last holds its error."""
+        self.write("macros/play.sql", PLAY)
+        lines = []
+
+        def listen(event):
+            if event.info.name in SHOWN:
+                lines.append(event.info.msg)
+
+        arguments = ["run-operation", "play", "--args", json.dumps({"calls": calls}, default=str)]
+        arguments += ["--project-dir", self.project.project_root, "--log-level", "none"]
+        arguments += ["--profiles-dir", self.project.profiles_dir, "--no-write-json", *flags]
+        outcome = dbtRunner(callbacks=[listen]).invoke(list(map(str, arguments)))
+        lines += [str(outcome.exception)] if outcome.exception else []
+        texts = "\n".join(lines).replace(self.schema + ".", "").split("<end>")
+        return outcome.success, [text.strip() for text in texts]
+
+    def answers(self, calls, flags=()):
+        """For each call, whether it succeeded and its text. Those after a failure run as well."""
+        answers = []
+        while len(answers) < len(calls):
+            succeeded, texts = self.call(calls[len(answers) :], flags)
+            answers += [(True, text) for text in texts[:-1]] + [(False, texts[-1])] * (
+                not succeeded
+            )
+        return answers
+
+    def operate(self, *calls, flags=()):
+        """Each call is an operation's name and its arguments."""
+        succeeded, texts = self.call([(*call, False) for call in calls], flags)
+        assert succeeded, texts[-1]
+        return texts[:-1]
+
+    def render(self, *calls):
+        """The SQL of reading macros, each given as its name and arguments."""
+        succeeded, texts = self.call([(*call, True) for call in calls])
+        assert succeeded, texts[-1]
+        return texts[:-1]
+
+    def refusal(self, name, reads=False, **arguments):
+        succeeded, texts = self.call([(name, arguments, reads)])
+        assert not succeeded, texts
+        return " ".join(texts[-1].split())
+
+    def select(self, columns, rows):
+        return sorted(self.sql(f"select {columns} from {rows} as t"), key=repr)

@@ -194,10 +194,6 @@ class Property:
             assert scd.tables() == written
 
 
-class TestDefaults(Property):
-    settings = staticmethod(lambda story: {})
-
-
 class TestSettings(Property):
     """The clock also stands still and goes back."""
 

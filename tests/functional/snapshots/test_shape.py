@@ -164,8 +164,7 @@ class TestNeighbours:
                 is_open = each.parsed.action == "BEGIN"
             elif is_open and isinstance(each.parsed, st.CreateTableAs):
                 inside.append(each)
-        assert [each.node for each in inside] == ["extracts", "journalled", "log"]
-        assert all("where 1 = 0" in each.sql for each in inside)
+        assert inside == []
 
     def test_a_failing_hook_leaves_no_work_table(self, scd):
         scd.load("spoilt", FIRST)

@@ -34,8 +34,6 @@ id_stays_when_its_start_moves:
     - before:
         - alter table {snapshot} add kept int null
         - update {snapshot} set kept = 1 where dbt_scd_id = convert(varchar(32), hashbytes('MD5', concat('1|', cast('2026-01-05' as datetime2(6)))), 2)
-      says: [start the journal afresh]
-      warns: [written by something else]
   expect: [[a, d1, d3, 1], [b, d3, d5, null], [a, d5, null, null]]
 
 extract_that_collapses:

@@ -8,5 +8,8 @@ create table {{ fabricscd_local(this_relation) }} as clone of {{ fabricscd_local
 {% macro fabricscd_build_clone(run) %}
   {% set way = fabricscd_make_way(run, adapter.get_columns_in_relation(defer_relation) if run.existing else none) %}
   {% set clone = fabricscd_terminated(create_or_replace_clone(run.relation, defer_relation)) %}
-  {% do fabricscd_publish(run, way.before + [clone] + way.after) %}
+  {% set journal = dbt.scd_clone_journal_sql(dbt.scd_relation_names(run.relation),
+    dbt.scd_relation_names(defer_relation))
+    if model.resource_type == 'snapshot' else [] %}
+  {% do fabricscd_publish(run, way.before + [clone] + journal + way.after) %}
 {% endmacro %}

@@ -40,7 +40,7 @@
 
 {#
   The statements that clear a name for a view or a clone with `columns`, and those that then protect it.
-  The history that a snapshot's clone replaces is renamed to a backup, and so keeps its own protection.
+  The history that a snapshot's clone replaces is renamed to a backup, with its journal, and so keeps its protection.
 #}
 {% macro fabricscd_make_way(run, columns) %}
   {% set existing = run.existing %}
@@ -50,11 +50,12 @@
     {% do fabricscd_spare_history(existing, stored, columns) %}
   {% endif %}
   {% set protect = fabricscd_protection_statements(existing, run.relation, stored, columns) %}
+  {% set backup = dbt.scd_new_backup_name(run.relation.identifier) %}
+  {% set journal = dbt.scd_retire_journal_sql(dbt.scd_relation_names(run.relation), backup)
+    if model.resource_type == 'snapshot' else [] %}
   {% if is_history %}
-    {% set stamp = modules.datetime.datetime.now(modules.pytz.utc).strftime('%Y%m%d_%H%M%S_%f')[:-3] %}
-    {% set backup = dbt.scd_backup_name(existing.identifier, stamp) %}
     {% do log('The history that was in ' ~ existing ~ ' is kept as ' ~ backup ~ '.', info=true) %}
-    {{ return({'before': [fabricscd_rename_sql(existing, backup)], 'after': protect}) }}
+    {{ return({'before': [fabricscd_rename_sql(existing, backup)] + journal, 'after': protect}) }}
   {% endif %}
-  {{ return({'before': [fabricscd_drop_sql(existing)] if existing else [], 'after': protect}) }}
+  {{ return({'before': ([fabricscd_drop_sql(existing)] if existing else []) + journal, 'after': protect}) }}
 {% endmacro %}

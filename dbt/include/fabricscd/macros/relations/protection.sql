@@ -27,8 +27,7 @@
       dbt.scd_find_column(rule.column_name, columns) if columns else api.Column(rule.column_name, '')
     ) %}
     {% if column or not rule.column_name %}
-      {% set write = dbt.scd_add_mask_sql if 'masking_function' in rule.keys() else dbt.scd_permission_sql %}
-      {% set statement = write(fabricscd_local(relation), rule, column and column.quoted) %}
+      {% set statement = dbt.scd_rule_sql(fabricscd_local(relation), rule, column and column.quoted) %}
       {% do statements.append(dbt.scd_exec_sql(statement) ~ ';') %}
     {% endif %}
   {% endfor %}

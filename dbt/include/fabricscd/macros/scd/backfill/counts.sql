@@ -1,47 +1,76 @@
 {# Queries that count what a backfill would do. #}
 
-{# One row: the tally of the staged rows, and what became of the rows or extracts that were delivered. #}
-{% macro scd_backfill_summary_sql(splice) -%}
-  {%- set scd = dbt if dbt.scd_quote else fabricscd -%}
-select *
-from {{ scd.scd_checks_sql([scd.scd_tally(splice)]) }}
-cross join (
-    select count_big(case when scd__event in ('restated', 'removed') then 1 end) as restated,
-        count_big(case when scd__event = 'removed' then 1 end) as removed,
-        count_big(case when scd__event = 'twin' then 1 end) as closed_twins
-    from {{ splice.stage }}
-) as restatements
-cross join (
-    select count_big(scd__fault) as timeline_faults,
-        count_big(case when {{ scd.scd_is_remembered_sql(splice) }} then 1 end) as remembered,
-        count_big(case when scd__event = 'deleted' and scd__changed = 1 then 1 end) as deletions,
-        count_big(case when scd__event is not null and scd__changed = 1
-            and not {{ scd.scd_within_a_day_sql('scd__updated', 'scd__at') }} then 1 end) as unbelieved_events
-    from {{ splice.tables.timeline }}
-) as events
-cross join (
-    select count_big({{ 'distinct ' if splice.extract }}scd__at) as pruned
-    from {{ splice.tables.rows }}
-    where scd__at < {{ scd.scd_time_sql(splice.journal.pruned_before) }}
-) as ignored
-cross join (
-    select count_big(case when scd__verdict in ('new', 'late', 'corrected') then 1 end) as applied,
-  {%- for verdict in ('late', 'corrected', 'known', 'partial') %}
-        count_big(case when scd__verdict = '{{ verdict }}' then 1 end) as "{{ verdict }}",
-  {%- endfor %}
-        cast(min(case when scd__verdict = 'partial' then scd__at end) as varchar(40)) as first_partial
-    from {{ splice.tables.extracts if splice.extract else splice.tables.timeline }}
-) as verdicts{{ scd.scd_end_sql(splice.history) }}
-{%- endmacro %}
+{# The checks on its work tables. If it `rechecks`, another run since the first of them was filled is a conflict. #}
+{% macro scd_backfill_checks(backfill, rechecks) %}
+  {% set scd = dbt if dbt.scd_quote else fabricscd %}
+  {% set tables, staged = backfill.tables, {} %}
+  {% for event in ('new', 'changed', 'returned', 'overwritten') %}
+    {% do staged.update({event: scd.scd_count_where_sql("scd__event = '" ~ event ~ "'")}) %}
+  {% endfor %}
+  {% do staged.update({
+    'restated': scd.scd_count_where_sql("scd__event in ('restated', 'removed')"), 'writes': 'count_big(*)',
+    'inserts': scd.scd_count_where_sql("scd__action = 'insert'") ~ ' - '
+    ~ scd.scd_count_where_sql("scd__action = 'delete'"),
+  }) %}
+  {% set delivered = {
+    'delivered': 'count_big(*)', 'faults': 'count_big(scd__fault)',
+    'undated': scd.scd_count_where_sql("scd__note = 'undated'"),
+    'read_run': 'max(scd__last_run)',
+  } %}
+  {% set is_new = 'scd__event is not null and scd__is_new = 1' %}
+  {% set events = {
+    'timeline_faults': 'count_big(scd__fault)', 'entries': scd.scd_count_where_sql('scd__adds + scd__ends > 0'),
+    'deleted': scd.scd_count_where_sql("scd__event = 'deleted' and scd__is_new = 1"),
+    'unbelieved': scd.scd_count_where_sql(is_new ~ ' and not '
+      ~ scd.scd_within_a_day_sql('scd__final_updated', 'scd__at')),
+  } %}
+  {% set expected = {'read_run': 'sign(@scd__delivered) * @scd__journal_run'} if rechecks else {} %}
+  {{ return([
+    scd.scd_check('Count the staged rows.', backfill.stage, staged, {'latest': scd.scd_latest_staged_sql(backfill)}),
+    scd.scd_check('Count the delivered rows.', tables.delivered, delivered, expected=expected),
+    scd.scd_check('Count the events.', tables.timeline, events),
+    scd.scd_verdicts_check(backfill),
+  ]) }}
+{% endmacro %}
+
+
+{#
+  What became of the rows or the extracts that were delivered. `unknown` counts ignored rows of keys that are not
+  known.
+#}
+{% macro scd_verdicts_check(backfill) %}
+  {% set scd = dbt if dbt.scd_quote else fabricscd %}
+  {% set counts = {'applied': scd.scd_count_where_sql("scd__verdict in ('new', 'late', 'corrected')")} %}
+  {% for verdict in ('late', 'corrected', 'known', 'partial') if backfill.extract or verdict in ('late', 'corrected') %}
+    {% do counts.update({verdict: scd.scd_count_where_sql("scd__verdict = '" ~ verdict ~ "'")}) %}
+  {% endfor %}
+  {% do counts.update({'pruned': scd.scd_count_where_sql("scd__verdict in ('pruned', 'unknown')")}) %}
+  {% if not backfill.extract %}
+    {% do counts.update({'unknown': scd.scd_count_where_sql("scd__verdict = 'unknown'")}) %}
+    {{ return(scd.scd_check('Count the verdicts.', backfill.tables.timeline, counts)) }}
+  {% endif %}
+  {% do counts.update({
+    'unknown': "coalesce(sum(case when scd__verdict = 'pruned' then scd__strangers end), 0)",
+    'fewest_rows': 'min(case when scd__applied = 1 then scd__rows end)',
+  }) %}
+  {% for date in scd.scd_replaced_dates() %}
+    {% do counts.update({
+      'replaced_' ~ loop.index: scd.scd_count_where_sql('scd__rows > 0 and ' ~ scd.scd_is_any_date_sql([date]))
+    }) %}
+  {% endfor %}
+  {% set first_partial = "cast(min(case when scd__verdict = 'partial' then scd__at end) as varchar(40))" %}
+  {{ return(scd.scd_check('Count the verdicts.', backfill.tables.extracts, counts, {'first_partial': first_partial})) }}
+{% endmacro %}
 
 
 {#
   For each extract that deletes keys: how many, how many were live before it, and how many it brings.
   The live keys are those of the history, with the timeline's events in place of the versions that it replaces.
 #}
-{% macro scd_extract_deletions_sql(splice) -%}
+{% macro scd_extract_deletions_sql(backfill) -%}
   {%- set scd = dbt if dbt.scd_quote else fabricscd -%}
-  {%- set versions = scd.scd_history_versions_sql(splice.history, [], [], false, scd.scd_time_sql(none)) -%}
+  {%- set versions = scd.scd_history_versions_sql(backfill.history, [], [], false, scd.scd_time_sql(none)) -%}
+  {%- set replaced = backfill.tables.timeline ~ " where scd__kind in ('version', 'extra') and scd__state = 'live'" -%}
 select cast(scd__at as varchar(40)) as dated, deleted, gain + deleted as arrived, live_after - gain as live
 from (
     select *, sum(gain) over (order by scd__at rows unbounded preceding) as live_after
@@ -49,14 +78,13 @@ from (
         select scd__at, sum(gain) as gain, sum(deleted) as deleted
         from (
             select scd__at, case when scd__event = 'deleted' then -1 else 1 end as gain,
-                case when scd__event = 'deleted' then scd__changed else 0 end as deleted
-            from {{ splice.tables.timeline }}
+                case when scd__event = 'deleted' then scd__is_new else 0 end as deleted
+            from {{ backfill.tables.timeline }}
             where scd__event in ('new', 'returned', 'deleted')
             union all
-            select scd__from, -1, 0 from {{ splice.tables.timeline }} where scd__origin = 'version'
+            select scd__from, -1, 0 from {{ replaced }}
             union all
-            select scd__to, 1, 0 from {{ splice.tables.timeline }}
-            where scd__origin = 'version' and scd__to is not null and (scd__last_to is null or scd__to <> scd__last_to)
+            select scd__to, 1, 0 from {{ replaced }} and scd__to is not null
             union all
             select scd__from, 1, 0 from {{ versions }} as versions where scd__deleted = 0
             union all
@@ -66,19 +94,20 @@ from (
     ) as dates
 ) as running
 where deleted > 0
-order by scd__at{{ scd.scd_end_sql(splice.history) }}
+order by scd__at{{ scd.scd_end_sql(backfill.history) }}
 {%- endmacro %}
 
 
 {# How many live keys a change log would leave deleted. #}
-{% macro scd_log_deletions_sql(splice) -%}
+{% macro scd_log_deletions_sql(backfill) -%}
+  {%- set scd = dbt if dbt.scd_quote else fabricscd -%}
 select count_big(*) as deleted
 from (
-    select {{ splice.key_aliases | join(', ') }}
-    from {{ splice.tables.timeline }}
-    group by {{ splice.key_aliases | join(', ') }}
-    having count(case when scd__origin = 'version' and scd__to is null then 1 end) > 0
+    select {{ backfill.key_aliases | join(', ') }}
+    from {{ backfill.tables.timeline }}
+    group by {{ backfill.key_aliases | join(', ') }}
+    having count(case when scd__kind = 'version' and scd__state = 'live' and scd__to is null then 1 end) > 0
         and count(case when scd__event in ('new', 'returned') then 1 end)
             = count(case when scd__event = 'deleted' then 1 end)
-) as gone{{ (dbt if dbt.scd_quote else fabricscd).scd_end_sql(splice.history) }}
+) as gone{{ scd.scd_end_sql(backfill.history) }}
 {%- endmacro %}

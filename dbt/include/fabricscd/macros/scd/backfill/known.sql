@@ -1,162 +1,149 @@
 {#
-  The work table `known`: the stored sightings that the delivery can bear on. For each key they run from its last
-  version before the delivery to its first one after it, or to the end where a change can reach further.
-
-    scd__counts  1 for the one sighting that stands for a key and time
-    scd__pinned  1 for a version that the present config would not have started. It must not be lost to that
-    scd__damage  twin, for an open version that is not the last; tangled, for one that overlaps or lies ahead
+  What is known already, as far as new deliveries can bear on it. For each key that runs from its *anchor*, the last
+  delivery before them that started a version, to the first such one after them, or to the end unless a change is local.
 #}
-{% macro scd_known_table_sql(splice) -%}
+
+{# CTEs that end in `scd__known`, the journal's deliveries around the times in `dated`. `scd__anchor` is that start. #}
+{% macro scd_known_sql(backfill, dated) -%}
   {%- set scd = dbt if dbt.scd_quote else fabricscd -%}
-  {%- set ctes -%}
-{{ scd.scd_bounds_sql(splice) }},
-{{ scd.scd_known_versions_sql(splice) }},
-{{ scd.scd_known_stack_sql(splice) }},
+  {%- set parts = scd.scd_reach_parts(backfill) | map(attribute='alias') | list -%}
+  {%- set starts = "known.scd__state = 'live' and known.scd__from is not null" -%}
+  {%- set scope = scd.scd_hash_columns_sql(backfill.scope, 'known.') if backfill.can_change_scope -%}
+-- The first and the last time that was delivered.
+scd__reach as (
+    select {{ (parts + ['min(scd__at) as scd__low, max(scd__at) as scd__high']) | join(', ') }}
+    from {{ dated }}
+    {{ 'group by ' ~ parts | join(', ') if parts else 'having count(*) > 0' }}
+),
+-- The deliveries that started a version just before and after, for each key{{ ' that stays in one scope' if scope }}.
+scd__bounds as (
+    select known.{{ backfill.key_aliases | join(', known.') }},
+  {%- for time in ('at', 'from') %}
+        max(case when {{ starts }} and known.scd__at < scd__low
+            then known.scd__{{ time }} end) as scd__first_{{ time }},
+        min(case when {{ starts ~ ' and known.scd__at > scd__high' if backfill.is_local else '1 = 0' }}
+            then known.scd__{{ time }} end) as scd__last_{{ time }}{{ ',' if loop.first }}
+  {%- endfor %}
+    from {{ scd.scd_journal_deliveries_sql(backfill) }} as known
+    join scd__reach as reach on {{ scd.scd_all_match_sql(scd.scd_reach_parts(backfill), 'known', 'reach') or '1 = 1' }}
+    group by known.{{ backfill.key_aliases | join(', known.') }}
+  {%- if scope %}
+    having min({{ scope }}) = max({{ scope }})
+  {%- endif %}
+),
 scd__known as (
-    select {{ splice.listed }}, scd__at, scd__updated, scd__state, scd__hash, scd__extra, scd__origin, scd__counts,
-        case when scd__origin = 'marker' then scd__counts
-            when scd__looks_same = 1 and coalesce(scd__deleted_before, scd__at_before) <= scd__at_before then 1
-            else 0 end as scd__pinned,
-        scd__damage, scd__id, scd__from, scd__to
-    from scd__explained
-    union all
-    select {{ scd.scd_new_sighting_sql(splice, scd.scd_stored_end(splice)) }}
-    from scd__explained
-    where scd__end_state is not null
-        and (scd__deleted_after is null or scd__deleted_after > scd__at_after)
+    select {{ scd.scd_delivery_sql(backfill, {'anchor': 'scd__first_from'}, 'known.') }}
+    from {{ scd.scd_journal_deliveries_sql(backfill) }} as known
+    {{ scd.scd_within_bounds_sql(backfill, 'known') }}
+    where (scd__first_at is null or known.scd__at >= scd__first_at)
+        and (scd__last_at is null or known.scd__at <= scd__last_at)
 )
+{%- endmacro %}
+
+
+{# What a delivery bears on: its key in a change log, and all keys of its scope in an extract. #}
+{% macro scd_reach_parts(backfill) %}
+  {{ return(backfill.key if not backfill.extract else [] if backfill.can_change_scope else backfill.scope) }}
+{% endmacro %}
+
+
+{% macro scd_within_bounds_sql(backfill, alias) -%}
+  {%- set scd = dbt if dbt.scd_quote else fabricscd -%}
+join scd__reach as reach on {{ scd.scd_all_match_sql(scd.scd_reach_parts(backfill), alias, 'reach') or '1 = 1' }}
+    left join scd__bounds as bounds on {{ scd.scd_all_match_sql(backfill.key, alias, 'bounds') }}
+{%- endmacro %}
+
+
+{# A derived table of the deliveries that stand in the journal, in the plan's names and types. #}
+{% macro scd_journal_deliveries_sql(backfill) -%}
+  {%- set scd = dbt if dbt.scd_quote else fabricscd -%}
+  {%- set recorded = scd.scd_history_in(backfill.history, backfill.journal, '') -%}
+  {%- set rows -%}
+select {{ scd.scd_journal_values_sql(backfill, backfill.carried) }},
+            {{ scd.scd_history_time_sql(recorded, 'updated_at') }} as scd__recorded,
+            scd__at, scd__state, scd__entry, scd__from, scd__rules, scd__untracked
+        from {{ scd.scd_standing_sql(backfill.journal, 'delivery') }}
   {%- endset -%}
-{{ scd.scd_work_table_sql(splice, 'known', ctes, '*', 'scd__known') }}
+  {%- set updated = 'scd__at' if backfill.starts_at_once
+    else "case scd__state when 'live' then " ~ scd.scd_own_updated_at_sql(backfill)
+    ~ "\n            when 'flagged' then " ~ scd.scd_to_precision_sql(backfill, 'scd__recorded') ~ ' end' -%}
+(
+        {{ scd.scd_with_expressions_sql(rows, scd.scd_key_expressions(backfill) + [updated ~ ' as scd__updated']) }}
+    )
 {%- endmacro %}
 
 
-{# `scd__neighboured`: the stored versions within the bounds, with what their neighbours tell about them. #}
-{% macro scd_known_versions_sql(splice) -%}
+{# A select list that reads the plan's `columns` from the journal. #}
+{% macro scd_journal_values_sql(backfill, columns) %}
+  {% set scd = dbt if dbt.scd_quote else fabricscd %}
+  {% set items = [] %}
+  {% for column in columns %}
+    {% set kept = column.stored and backfill.journal.columns | selectattr('name', 'eq', column.stored.name) | first %}
+    {% set value = scd.scd_convert_sql(kept.target, kept.type, column.type) if kept
+      else scd.scd_null_sql(column.type) %}
+    {% do items.append(scd.scd_named_sql(value, column.alias)) %}
+  {% endfor %}
+  {{ return(items | join(', ')) }}
+{% endmacro %}
+
+
+{# A stored row's `updated_at`, from its own columns as the config now reads them, or else the `scd__recorded` one. #}
+{% macro scd_own_updated_at_sql(backfill) %}
+  {% set scd = dbt if dbt.scd_quote else fabricscd %}
+  {% set time, recorded = backfill.time, scd.scd_to_precision_sql(backfill, 'scd__recorded') %}
+  {% if not time.inputs or time.inputs | select('in', backfill.overwritten) | list %}
+    {{ return(recorded) }}
+  {% endif %}
+  {% set raw, type = (time.column.alias, time.column.type) if time.column else (time.expression, time.type) %}
+  {{ return(
+    'coalesce(' ~ scd.scd_updated_at_sql(backfill, scd.scd_blank_to_null_sql(raw, type), type) ~ ', ' ~ recorded ~ ')'
+  ) }}
+{% endmacro %}
+
+
+{# `scd__versions`: the stored versions within the same bounds. An `extra` one is open, but not its key's last. #}
+{% macro scd_known_versions_sql(backfill) -%}
   {%- set scd = dbt if dbt.scd_quote else fabricscd -%}
-  {%- set all = splice.by_key ~ ', scd__twin order by scd__from' -%}
-  {%- set alike = splice.by_key ~ ', scd__twin, scd__deleted order by scd__from' -%}
-scd__bounded as (
-    select h.*, b.scd__last_from, case when h.scd__deleted = 1 then 'marker' else 'live' end as scd__state,
-        case when h.scd__to is null and row_number() over (
-            partition by h.{{ splice.key_aliases | join(', h.') }}
-            order by h.scd__from desc, case when h.scd__to is null then 0 else 1 end, h.scd__deleted, h.scd__id
-        ) > 1 then 1 else 0 end as scd__twin
-    from {{ scd.scd_sighted_versions_sql(splice) }} as h
-    join scd__bounds as b on {{ scd.scd_all_match_sql(splice.key, 'h', 'b') }}
-    where (b.scd__first_from is null or h.scd__from >= b.scd__first_from or h.scd__to is null)
-        and (b.scd__last_from is null or h.scd__from <= b.scd__last_from)
-),
-scd__neighboured as (
-    select *,
-        lead(scd__from) over ({{ all }}) as scd__from_after,
-        lead(scd__deleted) over ({{ all }}) as scd__marker_after,
-        lag(case when scd__deleted = 0 then scd__to end) over ({{ all }}) as scd__to_before,
-        lead(scd__at) over ({{ alike }}) as scd__at_after,
-        lag(scd__at) over ({{ alike }}) as scd__at_before,
-        lag(scd__hash) over ({{ alike }}) as scd__hash_before,
-        lag(scd__updated) over ({{ alike }}) as scd__updated_before
-    from (select *, {{ scd.scd_sighting_hashes_sql(splice) }} from scd__bounded) as hashed
-)
-{%- endmacro %}
-
-
-{#
-  `scd__explained`: those versions and the journal's sightings, of which the last to be recorded counts.
-  Each has the times of the journal's nearest deletes, which account for the ends between them.
-#}
-{% macro scd_known_stack_sql(splice) -%}
-  {%- set scd = dbt if dbt.scd_quote else fabricscd -%}
-  {%- set deletion = "case when scd__origin = 'journal' and scd__counts = 1 "
-    ~ "and scd__state in ('closed', 'marked') then scd__at end" -%}
-scd__stacked as (
-    select {{ splice.listed }}, scd__at, scd__updated,
-        cast(case when scd__deleted = 1 then 'marked' else 'live' end as varchar(8)) as scd__state,
-        scd__hash, scd__extra,
-        cast(case when scd__deleted = 1 then 'marker' else 'version' end as varchar(8)) as scd__origin,
-        -- A marker is a sighting only if the version that it ended is gone.
-        case when scd__twin = 1 or scd__deleted = 1 and scd__to_before = scd__from then -1
-            when scd__deleted = 1 then 2147483647 else 0 end as scd__run,
-        cast(case
-            when scd__twin = 1 then 'twin'
-            when scd__to <= scd__from or scd__to > scd__from_after or scd__deleted = 0 and scd__at >= scd__at_after
-  {%- if splice.starts_at_once %}
-                or coalesce(scd__to, scd__from) > {{ scd.scd_time_sql(splice.probe.horizon) }}
-  {%- endif %}
-                then 'tangled'
-        end as varchar(8)) as scd__damage,
-        scd__id, scd__from, scd__to, scd__at_before, scd__at_after,
-        case when {{ scd.scd_looks_same_sql(splice) }} then 1 else 0 end as scd__looks_same,
-        case
-            when scd__deleted = 1 or scd__to is null or scd__from = scd__last_from then null
-            when scd__from_after is null or scd__from_after > scd__to then 'closed'
-            when scd__marker_after = 1 then 'marked'
-        end as scd__end_state
-    from scd__neighboured
-  {%- if splice.journal.is_current %}
-    union all
-    {{ scd.scd_journal_sightings_sql(splice) }}
-  {%- endif %}
-),
-scd__counted as (
-    select *,
-        case when row_number() over ({{ splice.by_key }}, scd__at order by scd__run desc, scd__from desc) = 1
-            and scd__run >= 0 and scd__state <> 'void' then 1 else 0 end as scd__counts
-    from scd__stacked
-),
-scd__explained as (
-    select *,
-        max({{ deletion }})
-            over ({{ splice.in_order }} rows unbounded preceding) as scd__deleted_before,
-        min({{ deletion }})
-            over ({{ splice.in_order }} desc rows unbounded preceding) as scd__deleted_after
-    from scd__counted
-)
-{%- endmacro %}
-
-
-{# True for a version that is no change from the one before, by the present config. #}
-{% macro scd_looks_same_sql(splice) -%}
-  {%- set scd = dbt if dbt.scd_quote else fabricscd -%}
-scd__to_before = scd__from and (
-            {{ 'scd__updated = scd__updated_before'
-                if splice.strategy == 'timestamp' else 'scd__hash = scd__hash_before' }}
-  {%- if scd.scd_ignores_stale_rows(splice) %}
-            or scd__updated < scd__updated_before
-                and {{ scd.scd_within_a_day_sql('scd__updated_before', 'scd__at_before') }}
-  {%- endif %}
-        )
-{%- endmacro %}
-
-
-{% macro scd_journal_sightings_sql(splice) -%}
-  {%- set scd, no_time = dbt if dbt.scd_quote else fabricscd, 'cast(null as datetime2(6))' -%}
-  {%- set rows = '(select ' ~ scd.scd_stored_values(splice) | join(', ') ~ ', scd__run, scd__state, scd__at from '
-    ~ splice.journal.entries ~ " where scd__kind = 'row')" -%}
-select {{ splice.listed }}, scd__at,
-        case when scd__state = 'live' then scd__updated
-            when {{ '1 = 1' if splice.starts_at_once else scd.scd_is_row_sql(splice) }} then scd__recorded end,
-        scd__state,
-        {{ scd.scd_sighting_hashes_sql(splice) }},
-        'journal', scd__run, null, null, {{ ([no_time] * 4) | join(', ') }}, 0, null
+  {%- set history, values = backfill.history, [] -%}
+  {%- for column in backfill.carried -%}
+    {%- do values.append(scd.scd_named_sql(column.prior, column.alias)) -%}
+  {%- endfor -%}
+  {%- set values = values + [
+    backfill.meta.scd_id.prior ~ ' as scd__id', scd.scd_history_time_sql(history, 'updated_at') ~ ' as scd__recorded'
+  ] -%}
+  {%- set versions = scd.scd_history_versions_sql(history, [], values, false, scd.scd_time_sql(none)) -%}
+  {%- set updated = 'scd__from' if backfill.starts_at_once else scd.scd_own_updated_at_sql(backfill) -%}
+scd__versions as (
+    select stored.*,
+        case when scd__to is null and row_number() over (
+            partition by stored.{{ backfill.key_aliases | join(', stored.') }}
+            order by scd__from desc, case when scd__to is null then 0 else 1 end, scd__deleted, scd__id
+        ) > 1 then 1 else 0 end as scd__is_extra
     from (
-        select j.*
-        from {{ scd.scd_keyed_and_timed_sql(splice, rows) }} as j
-        join scd__reach as r on {{ scd.scd_all_match_sql(scd.scd_reach_parts(splice), 'j', 'r') or '1 = 1' }}
-        left join scd__bounds as b on {{ scd.scd_all_match_sql(splice.key, 'j', 'b') }}
-        where (b.scd__first_at is null or j.scd__at >= b.scd__first_at)
-            and (b.scd__last_at is null or j.scd__at <= b.scd__last_at)
-    ) as recorded
+        select *, {{ (scd.scd_key_expressions(backfill) + [updated ~ ' as scd__updated']) | join(', ') }}
+        from {{ versions }} as source_data
+    ) as stored
+    {{ scd.scd_within_bounds_sql(backfill, 'stored') }}
+    where (scd__first_from is null or scd__to is null or scd__to > scd__first_from)
+        and (scd__last_from is null or scd__from <= scd__last_from or scd__from <= scd__last_at)
+)
 {%- endmacro %}
 
 
-{# The sighting that an end stands for, where the journal has none: one from before the journal began. #}
-{% macro scd_stored_end(splice) %}
-  {% set is_row = splice.settings.deleted_when or not splice.extract %}
-  {% set horizon = (dbt if dbt.scd_quote else fabricscd).scd_time_sql(splice.probe.horizon) %}
-  {{ return({
-    'at': 'case when scd__to > scd__at and scd__to < coalesce(scd__at_after, ' ~ horizon ~ ') then scd__to\n'
-      ~ '            when scd__at < scd__to or scd__at < ' ~ horizon ~ ' then dateadd(microsecond, 1, scd__at) end',
-    'updated': 'scd__to' if is_row or splice.starts_at_once else 'cast(null as datetime2(6))',
-    'state': 'scd__end_state', 'hash': "'flagged'" if is_row else "'missing'", 'origin': "'end'",
-  }) }}
+{# The cut-off of the last prune, as `scd__pruned`, to go after a table. #}
+{% macro scd_pruned_join_sql(backfill) -%}
+  {%- set scd = dbt if dbt.scd_quote else fabricscd -%}
+cross join (select max(pruned_before) as scd__pruned from {{ scd.scd_known_runs_sql(backfill) }}) as pruning
+{%- endmacro %}
+
+
+{# What to read the runs from. Before a dry run, the journal may not have been started. #}
+{% macro scd_known_runs_sql(backfill) %}
+  {% set scd = dbt if dbt.scd_quote else fabricscd %}
+  {% set journal = backfill.journal %}
+  {% set has_runs = journal.exists
+    and (journal.rows == journal.entries or not journal.before or journal.before.exists) %}
+  {{ return(
+    journal.runs if has_runs else '(select 0 as run, ' ~ scd.scd_time_sql(none) ~ ' as pruned_before) as no_runs'
+  ) }}
 {% endmacro %}

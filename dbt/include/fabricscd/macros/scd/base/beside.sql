@@ -12,3 +12,12 @@
 {% macro scd_backup_name(identifier, stamp) %}
   {{ return((dbt if dbt.scd_quote else fabricscd).scd_name_beside(identifier, '__backup_' ~ stamp)) }}
 {% endmacro %}
+
+
+{# The name of a backup that is made now, by the clock of dbt's machine. #}
+{% macro scd_new_backup_name(identifier) %}
+  {% set scd = dbt if dbt.scd_quote else fabricscd %}
+  {{ return(scd.scd_backup_name(
+    identifier, modules.datetime.datetime.now(modules.pytz.utc).strftime('%Y%m%d_%H%M%S_%f')[:-3]
+  )) }}
+{% endmacro %}

@@ -16,3 +16,30 @@ cast(c.name as nvarchar(128)) as name, cast(t.name as nvarchar(128)) as system_t
 {% macro scd_column_weight_sql() -%}
 c.column_id + c.max_length + c.precision + c.scale
 {%- endmacro %}
+
+
+{# For each of `tables`, which share a database, its columns, hidden ones too. None for one that is not there. #}
+{% macro scd_columns_of(probe, tables, log=none) %}
+  {% set scd = dbt if dbt.scd_quote else fabricscd %}
+  {% set rows, columns = scd.scd_send(log, 'columns', scd.scd_columns_of_sql(probe, tables)), [] %}
+  {% for table in tables %}
+    {% do columns.append(scd.scd_read_columns(rows | selectattr('place', 'eq', loop.index))) %}
+  {% endfor %}
+  {{ return(columns) }}
+{% endmacro %}
+
+
+{% macro scd_columns_of_sql(probe, tables) -%}
+  {%- set scd = dbt if dbt.scd_quote else fabricscd -%}
+{{ scd.scd_use_sql(tables[0].database) }}
+select place, {{ scd.scd_catalog_columns_sql() }}
+from (values
+  {%- for table in tables %}
+    ({{ loop.index }}, object_id({{ scd.scd_literal(table.local) }})){{ ',' if not loop.last }}
+  {%- endfor %}
+) as wanted (place, id)
+join {{ scd.scd_one_tables_columns(probe) }} as c on c.object_id = wanted.id
+left join sys.types as t on t.user_type_id = c.system_type_id
+order by c.column_id;
+{{ scd.scd_use_sql(target.database) if tables[0].database != target.database }}
+{%- endmacro %}

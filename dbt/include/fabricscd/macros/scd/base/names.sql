@@ -91,3 +91,14 @@
   {% endfor %}
   {{ return(pairs) }}
 {% endmacro %}
+
+
+{# Whether a setting, which may be a name, an expression or a list of them, has a use for the column. #}
+{% macro scd_names_column(setting, column) %}
+  {% set scd = dbt if dbt.scd_quote else fabricscd %}
+  {% for text in scd.scd_as_list(setting) | map('string')
+    if scd.scd_find_column(text, [column]) or scd.scd_uses_column(text, column) %}
+    {{ return(true) }}
+  {% endfor %}
+  {{ return(false) }}
+{% endmacro %}

@@ -1,10 +1,12 @@
 {# Who may see what of a table, and statements that give another table the same. #}
 
-{# The `permissions`, `masks` and row-level security `policies` of the table `local`, which is "schema"."name". #}
+{#
+  The `permissions`, `masks` and row-level security `policies` of the table `local`, which is "schema"."name" or none.
+#}
 {% macro scd_protection_of(probe, database, local) %}
   {% set scd = dbt if dbt.scd_quote else fabricscd %}
-  {% if probe.babelfish %}
-    {# Its catalog shows no permissions, and it has neither masks nor policies. #}
+  {% if probe.babelfish or not local %}
+    {# Babelfish's catalog shows no permissions, and it has neither masks nor policies. #}
     {{ return({'permissions': [], 'masks': [], 'policies': []}) }}
   {% endif %}
   {% set use, id = scd.scd_use_sql(database) ~ '\n', 'object_id(' ~ scd.scd_literal(local) ~ ')' %}
@@ -37,24 +39,39 @@ order by minor_id
 
 
 {#
-  Statements that hide in the table `local` what `protection` hides: its denials and masks, but none of its grants.
-  `columns` maps the protected table's column names to the quoted ones in `local`. A policy cannot be copied by name,
-  so the statements fail unless `local` has one, as a clone on Fabric has.
+  Statements that hide in `table` what `protection` hides: its denials and masks, but none of its grants. `columns` maps
+  the protected table's column names to the quoted ones in `table`, and `present` is the protection that it has already.
+  A policy cannot be copied by name, so the statements fail unless `table` has one, as a clone on Fabric has.
 #}
-{% macro scd_hide_alike_sql(protection, local, columns) %}
+{% macro scd_hide_alike_sql(protection, table, columns, present=none) %}
   {% set scd = dbt if dbt.scd_quote else fabricscd %}
-  {% set statements, denials = [], protection.permissions | selectattr('state', 'eq', 'D') %}
-  {% for denial in denials if not denial.column_name or denial.column_name in columns %}
-    {% set sql = scd.scd_permission_sql(local, denial, columns.get(denial.column_name)) %}
-    {% do statements.append(scd.scd_exec_sql(sql) ~ ';') %}
+  {% set statements, known = [], [] %}
+  {% for rule in (scd.scd_hiding_rules(present) if present else []) %}
+    {% do known.append(scd.scd_rule_sql(table, rule, rule.column_name and scd.scd_quote(rule.column_name))) %}
   {% endfor %}
-  {% for mask in protection.masks if mask.column_name in columns %}
-    {% do statements.append(scd.scd_exec_sql(scd.scd_add_mask_sql(local, mask, columns[mask.column_name])) ~ ';') %}
+  {% for rule in scd.scd_hiding_rules(protection) if not rule.column_name or rule.column_name in columns %}
+    {% set sql = scd.scd_rule_sql(table, rule, columns.get(rule.column_name)) %}
+    {% do statements.append(scd.scd_exec_sql(sql) ~ ';') if sql not in known %}
   {% endfor %}
-  {% for policy in protection.policies[:1] %}
-    {% do statements.append(scd.scd_exec_sql(scd.scd_require_policy_sql(local, policy)) ~ ';') %}
+  {% for policy in protection.policies[:1] if not (present and present.policies) %}
+    {% do statements.append(scd.scd_exec_sql(scd.scd_require_policy_sql(table, policy)) ~ ';') %}
   {% endfor %}
   {{ return(statements) }}
+{% endmacro %}
+
+
+{# The denials and masks of a protection. #}
+{% macro scd_hiding_rules(protection) %}
+  {{ return(protection.permissions | selectattr('state', 'eq', 'D') | list + protection.masks) }}
+{% endmacro %}
+
+
+{# The statement that sets a permission or a mask. #}
+{% macro scd_rule_sql(table, rule, column) %}
+  {% set scd = dbt if dbt.scd_quote else fabricscd %}
+  {{ return(
+    (scd.scd_add_mask_sql if 'masking_function' in rule.keys() else scd.scd_permission_sql)(table, rule, column)
+  ) }}
 {% endmacro %}
 
 
@@ -83,3 +100,32 @@ select @predicates = count(*) from sys.security_predicates
 where target_object_id = object_id({{ scd.scd_literal(local) }});
 if @predicates = 0 throw 51711, {{ scd.scd_literal(message | replace('%', '%%')) }}, 1;
 {%- endmacro %}
+
+
+{#
+  Statements that create `table`, empty, with `columns` of the table `source`, which has the columns `stored`. Those
+  that it lacks have no `stored` one. Only a clone takes a policy with it, and that keeps a NOT NULL that it can.
+#}
+{% macro scd_empty_copy_sql(history, table, columns, source, stored, has_policy, cluster_by=[]) %}
+  {% set scd = dbt if dbt.scd_quote else fabricscd %}
+  {% set statements, items = [], [] %}
+  {% if has_policy and history.probe.fabric %}
+    {% set kept = columns | selectattr('stored') | map(attribute='stored.name') | list %}
+    {% do statements.extend([scd.scd_copy_table_sql(history.probe, table, source), 'truncate table ' ~ table]) %}
+    {% for column in stored if column.name not in kept %}
+      {% do statements.append('alter table ' ~ table ~ ' drop column ' ~ column.quoted) %}
+    {% endfor %}
+    {{ return(scd.scd_each_exec_sql(statements) + scd.scd_alter_sql(history, table, scd.scd_alterations(columns))) }}
+  {% endif %}
+  {# A cast makes a column nullable and no IDENTITY. #}
+  {% for column in columns %}
+    {% set old = column.stored %}
+    {% set is_plain = old and old.nullable and old.type.id == column.type.id %}
+    {% set value = old.quoted if is_plain
+      else 'cast(' ~ (old.quoted if old else 'null') ~ ' as ' ~ column.type.sql ~ ')' %}
+    {% do items.append(scd.scd_named_sql(value, column.target)) %}
+  {% endfor %}
+  {{ return(scd.scd_each_exec_sql([scd.scd_create_table_sql(
+    history.probe, table, '', items | join(', '), source ~ ' where 1 = 0', cluster_by, history.query_tag
+  )])) }}
+{% endmacro %}

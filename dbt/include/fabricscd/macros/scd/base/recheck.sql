@@ -136,3 +136,8 @@ exec sp_executesql @scd__sql, N'{{ scd.scd_declarations_sql(variables) }}',
     expected={name: exists | int}, catalog=true
   )) }}
 {% endmacro %}
+
+
+{% macro scd_count_where_sql(condition) %}
+  {{ return('count_big(case when ' ~ condition ~ ' then 1 end)') }}
+{% endmacro %}

@@ -58,3 +58,19 @@
   {% set raise = exceptions.raise_compiler_error if compiling or not execute else exceptions.raise_database_error %}
   {% do raise(message) %}
 {% endmacro %}
+
+
+{% macro scd_named_sql(value, name) %}
+  {{ return(value if value == name else value ~ ' as ' ~ name) }}
+{% endmacro %}
+
+
+{# Each of `statements` as a batch of its own, which sees the tables and columns that those before it have made. #}
+{% macro scd_each_exec_sql(statements) %}
+  {% set scd = dbt if dbt.scd_quote else fabricscd %}
+  {% set batches = [] %}
+  {% for statement in statements | select %}
+    {% do batches.append(scd.scd_exec_sql(statement) ~ ';') %}
+  {% endfor %}
+  {{ return(batches) }}
+{% endmacro %}

@@ -48,6 +48,7 @@
     {% do columns.append({
       'name': row['name'], 'quoted': '"' ~ row['name'].replace('"', '""') ~ '"', 'type': types[facts],
       'nullable': row['is_nullable'] | int == 1, 'identity': row['is_identity_column'] | int == 1,
+      'masked': row.get('is_masked') | int == 1,
     }) %}
   {% endfor %}
   {{ return(columns) }}

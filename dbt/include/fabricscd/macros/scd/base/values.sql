@@ -105,3 +105,26 @@
   {% endfor %}
   {{ return(tests | join('\n        and ')) }}
 {% endmacro %}
+
+
+{# A column as {sql, type}, in a type that can be compared. #}
+{% macro scd_comparable(probe, column) %}
+  {% set scd = dbt if dbt.scd_quote else fabricscd %}
+  {% set type = scd.scd_storable_type(probe, column.type) if column.type.family == 'other' else column.type %}
+  {{ return({'sql': scd.scd_convert_sql(column.quoted, column.type, type), 'type': type}) }}
+{% endmacro %}
+
+
+{% macro scd_null_sql(type) %}
+  {{ return('cast(null as ' ~ type.sql ~ ')') }}
+{% endmacro %}
+
+
+{#
+  An int that is NULL, unless `condition` holds: then the query fails, and the error quotes `message` and the SQL
+  `detail`. A query has no other way to raise an error, and a check made beforehand would not reach a view.
+#}
+{% macro scd_fail_if_sql(condition, message, detail) -%}
+cast(case when {{ condition }}
+            then concat('{{ message.replace("'", "''") }}', {{ detail }}) end as int)
+{%- endmacro %}

@@ -1,10 +1,10 @@
 {# The rules of history, each with the condition under which a version breaks it. #}
 {% macro scd_history_rules(history, allow_gaps=true) %}
   {% set horizon = (dbt if dbt.scd_quote else fabricscd).scd_history_horizon_sql(history) %}
-  {% set is_twin = 'scd__is_open = 1 and scd__open_versions > 1' %}
+  {% set is_one_of_several = 'scd__is_open = 1 and scd__open_versions > 1' %}
   {% set rules = {
-    'several_open_versions': is_twin,
-    'overlap': 'scd__from < scd__to and scd__from < scd__covered and not (' ~ is_twin ~ ')',
+    'several_open_versions': is_one_of_several,
+    'overlap': 'scd__from < scd__to and scd__from < scd__covered and not (' ~ is_one_of_several ~ ')',
     'empty_interval': 'scd__is_open = 0 and scd__from = scd__to',
     'reversed_interval': 'scd__from > scd__to',
     'future_start': 'scd__from > ' ~ horizon,
@@ -57,14 +57,6 @@ join (select '{{ rules | join("' as broken_rule union all select '") }}' as brok
   {%- endfor %}
 where scd__{{ rules | join(' + scd__') }} > 0
 {%- endmacro %}
-
-
-{# A column as {sql, type}, in a type that can be compared. #}
-{% macro scd_comparable(probe, column) %}
-  {% set scd = dbt if dbt.scd_quote else fabricscd %}
-  {% set type = scd.scd_storable_type(probe, column.type) if column.type.family == 'other' else column.type %}
-  {{ return({'sql': scd.scd_convert_sql(column.quoted, column.type, type), 'type': type}) }}
-{% endmacro %}
 
 
 {# `columns` that give each version the values of the one before, and 1 in `same` if all but `ignored` are alike. #}

@@ -37,7 +37,7 @@
     {% set history = scd.scd_history_of(run.spec, probe=scd.scd_probe(run.spec)) %}
     {% set beside = ['build_beside'] if in_tables and not history.probe.exists else [] %}
     {% set plan = scd.scd_plan(history, sql, fallbacks + beside) %}
-    {% set outcome = scd['scd_run_' ~ plan.route](run, plan) %}
+    {% set outcome = scd.scd_try(run, plan) %}
     {% if not outcome.setback %}
       {{ return(none) }}
     {% elif outcome.setback not in ('thorough', 'rebuild_columns') %}

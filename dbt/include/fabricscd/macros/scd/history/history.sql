@@ -4,7 +4,7 @@
     probe    what the warehouse says
     meta     the meta columns by role; `is_deleted` only if the table has it. With `any_table` in the spec, so too
              `scd_id`, and the start stands in for a missing `updated_at`
-    data     the other columns
+    data     the other columns; `columns` has both, in the table's order
     key      the key's parts, each with its `sql` over the table's columns
     rows     what to read it from
     former   the var `scd_former_sentinel`: a time, the word none, or unset
@@ -23,7 +23,10 @@
   {% set data = columns | rejectattr('name', 'in', meta.values() | map(attribute='name') | list) | list %}
   {% set former = 'none' if var('scd_former_sentinel', '') | lower == 'none'
     else scd.scd_time_var('scd_former_sentinel') %}
-  {% set history = dict(spec, probe=probe, meta=meta, data=data, rows=spec.table, former=former, settled=false) %}
+  {% set history = dict(
+    spec, probe=probe, meta=meta, data=data, rows=spec.table, former=former, settled=false,
+    columns=probe.columns or data + meta.values() | unique(true, 'name') | list,
+  ) %}
   {{ return(dict(history, key=scd.scd_history_parts(history, spec.unique_key))) }}
 {% endmacro %}
 
@@ -62,7 +65,7 @@
     {% set column = scd.scd_find_column(text, history.data) or scd.scd_find_renamed(text, renamed, history.data) %}
     {% set sql = column.quoted if column else scd.scd_enclose(text) %}
     {% if not column and typed and history.probe.exists %}
-      {% set rows = 'scd__rows as (select * from ' ~ history.table ~ ')' %}
+      {% set rows = 'scd__rows as (select * from ' ~ history.rows ~ ')' %}
       {% set found = scd.scd_describe(dict(history, header=''), history.probe, rows, sql ~ ' as part', 'scd__rows') %}
     {% endif %}
     {% do parts.append({
@@ -71,16 +74,6 @@
     }) %}
   {% endfor %}
   {{ return(parts) }}
-{% endmacro %}
-
-
-{# The one of `columns` that the setting `renamed` will give this name, or none. #}
-{% macro scd_find_renamed(name, renamed, columns) %}
-  {% set scd = dbt if dbt.scd_quote else fabricscd %}
-  {% for old, new in renamed.items() if scd.scd_unquote_name(new) | lower == scd.scd_unquote_name(name) | lower %}
-    {{ return(scd.scd_find_column(old, columns)) }}
-  {% endfor %}
-  {{ return(none) }}
 {% endmacro %}
 
 

@@ -60,7 +60,7 @@ select
     cast(cast(switchoffset(@clock, '+00:00') as datetime2) as varchar(40)) as clock,
     cast(cast(switchoffset(@sentinel, '+00:00') as datetime2) as varchar(40)) as sentinel,
     (select count(*) from sys.tables where object_id = @table) as is_table,
-    {{ scd.scd_column_weight_sql() }} as weight,
+    {{ scd.scd_column_weight_sql() }} as weight, c.is_masked,
     {{ scd.scd_catalog_columns_sql() }}
 from (select cast(collation_name as varchar(128)) as default_collation from sys.databases where name = db_name()) as d
 left join sys.columns as c on c.object_id = @table

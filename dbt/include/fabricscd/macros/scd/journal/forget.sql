@@ -1,78 +1,116 @@
-{# Statements that make the journal forget what an operation has just removed from the history, in its transaction. #}
+{# What erase and prune remove from a journal. Nothing else removes anything. #}
 
-{# Removes the rows that meet `where`, or blanks their `columns`. A journal that is not current is dropped. #}
-{% macro scd_journal_erase_sql(history, journal, where, columns=[]) -%}
+{#
+  Removes the entries of a key, or blanks their `columns`. `tests` are conditions, one for each of its parts.
+  A blanked column is no longer tracked in those deliveries, so the same row again does not bring its value back.
+#}
+{% macro scd_journal_erase_sql(history, journal, tests, columns) -%}
   {%- set scd = dbt if dbt.scd_quote else fabricscd -%}
-  {%- set theirs = "scd__kind in ('before', 'row') and (" ~ where ~ ')' -%}
-  {%- if not journal.is_current -%}
-{{ scd.scd_journal_drop_sql(journal) if journal.exists }}
-  {%- elif columns -%}
-update {{ journal.entries }} set {{ columns | join(' = null, ') }} = null where {{ theirs }};
+  {%- set theirs, marks = scd.scd_entries_of_key_sql(history, journal, tests), [] -%}
+  {%- for column in columns %}{% do marks.append(scd.scd_column_mark(column)) %}{% endfor -%}
+  {%- if columns -%}
+update {{ journal.entries }} set {{ columns | join(' = null, ', 'target') }} = null,
+    scd__untracked = {% for mark in marks %}replace({% endfor %}scd__untracked
+    {%- for mark in marks %}, '{{ mark }}', ''){% endfor %} + '{{ marks | join }}'
+where {{ theirs }};
   {%- else -%}
 delete from {{ journal.entries }} where {{ theirs }};
-{{ scd.scd_journal_drop_orphans_sql(history, journal) }}
   {%- endif %}
-{{ scd.scd_journal_after_sql(history, journal, 'erase') }}
-{%- endmacro %}
-
-
-{# To go before a prune: removes the earlier states of the versions that meet `goes`. #}
-{% macro scd_journal_prune_states_sql(history, journal, goes) -%}
-  {%- set id = (dbt if dbt.scd_quote else fabricscd).scd_history_id_sql(history) -%}
-  {%- if journal.is_current -%}
-delete from {{ journal.entries }}
-where scd__kind = 'before' and {{ id }} in (select {{ id }} from {{ history.table }} where {{ goes }});
-  {%- endif -%}
+{{ scd.scd_forget_scopes_sql(history, journal) }}
 {%- endmacro %}
 
 
 {#
-  To go after it: removes all else from before the time `before`, and remembers that time.
-  A version that a correction removed stays if it was both known and valid after that.
+  An entry from before the key gained a part has NULL there. Such a state of a version is told by its id, and such a
+  delivery, which was set aside, by the other parts.
 #}
-{% macro scd_journal_prune_sql(history, journal, before) -%}
+{% macro scd_entries_of_key_sql(history, journal, tests) -%}
   {%- set scd = dbt if dbt.scd_quote else fabricscd -%}
-  {%- set time, id = scd.scd_time_sql(before), scd.scd_history_id_sql(history) -%}
-  {%- set pruned = {'pruned_before': [before, journal.pruned_before or ''] | max} -%}
-  {%- if journal.is_current -%}
-delete from {{ journal.entries }}
-where scd__kind = 'before' and {{ scd.scd_history_time_sql(history, 'valid_from') }} < {{ time }}
-        and {{ id }} not in (
-            select {{ id }} from {{ history.table }}
-            union all
-            select {{ id }} from {{ journal.entries }}
-            where scd__kind = 'before' and scd__run in (select run from {{ journal.runs }} where clock >= {{ time }})
-                and (scd__state = 'open' or {{ scd.scd_history_time_sql(history, 'valid_to') }} >= {{ time }})
-        )
-    or scd__kind = 'extract' and scd__at < {{ time }}
-    or scd__kind = 'row' and scd__at < {{ time }} and not exists (
-        select 1
-        from {{ scd.scd_history_versions_sql(dict(history, rows=history.table), history.key, []) }} as kept
-        where kept.scd__from <= scd__at
-    {%- for part in history.key %}
-            and {{ scd.scd_matches_sql('kept.' ~ part.alias, part.sql, part.type) }}
-    {%- endfor %}
-    );
-{{ scd.scd_journal_drop_orphans_sql(history, journal) }}
-{{ scd.scd_journal_after_sql(history, dict(journal, **pruned), 'prune') }}
-  {%- elif scd.scd_wants_journal(history) -%}
-{{ scd.scd_journal_upkeep_sql(history, journal) }}
-{{ scd.scd_exec_sql(scd.scd_journal_after_sql(history, dict(journal, is_current=true, **pruned), 'prune')) }};
-  {%- elif journal.exists -%}
-{{ scd.scd_journal_drop_sql(journal) }}
-  {%- endif -%}
+  {%- set id, exactly = scd.scd_history_id_sql(history), tests | join(' and ') -%}
+scd__type <> 'extract' and ({{ exactly }}
+  {%- if tests | length > 1 %}
+    or scd__until is not null
+    {%- for part in history.key %} and ({{ tests[loop.index0] }} or {{ part.sql }} is null){% endfor %}
+        and (scd__type = 'delivery' and ({{ tests | join(' or ') }})
+            or {{ id }} in (select {{ id }} from {{ journal.entries }} where scd__type = 'version' and {{ exactly }}))
+  {%- endif %})
 {%- endmacro %}
 
 
-{# An id is a hash of its key, so it goes when the last copy of its version does. #}
-{% macro scd_journal_drop_orphans_sql(history, journal) -%}
+{# Removes the extracts' dates whose scope, under this config or an earlier one, has a value that no delivery has. #}
+{% macro scd_forget_scopes_sql(history, journal) -%}
   {%- set scd = dbt if dbt.scd_quote else fabricscd -%}
-  {%- set id = scd.scd_history_id_sql(history) -%}
-delete added
-from {{ journal.entries }} as added
-left join (
-    select {{ id }} as scd__id from {{ history.table }}
-    union select {{ id }} from {{ journal.entries }} where scd__kind = 'before'
-) as copies on copies.scd__id = {{ id }}
-where added.scd__kind = 'added' and copies.scd__id is null;
+  {%- set names = scd.scd_layout(history).scope -%}
+  {%- set query = 'select distinct layout from ' ~ journal.runs ~ ' where layout is not null;' -%}
+  {%- for row in (scd.scd_fetch(query) if journal.before.exists and not journal.before.is_old else []) -%}
+    {%- do names.extend(fromjson(row['layout']).scope) -%}
+  {%- endfor -%}
+  {%- for column in scd.scd_scope_columns(scd.scd_history_in(history, journal, ''), names) | unique(true, 'name') -%}
+delete from {{ journal.entries }}
+where scd__type = 'extract' and {{ column.quoted }} is not null and {{ column.quoted }} not in (
+    select {{ column.quoted }} from {{ journal.entries }}
+    where scd__type = 'delivery' and {{ column.quoted }} is not null
+);
+{% endfor -%}
+{%- endmacro %}
+
+
+{#
+  Statements that remove what no answer from the time `before` on rests on, once the history's pruned versions have
+  ended in the journal: the entries that were ended by then, the versions that had ended, and the older deliveries.
+#}
+{% macro scd_journal_prune_sql(history, journal, before) -%}
+  {%- set scd = dbt if dbt.scd_quote else fabricscd -%}
+  {%- set time, shaped = scd.scd_time_sql(before), scd.scd_history_in(history, journal, '') -%}
+delete from {{ journal.entries }}
+where scd__until in (select run from {{ journal.runs }} where clock <= {{ time }})
+    or scd__until is not null and scd__state = 'closed'
+        and {{ scd.scd_history_time_sql(shaped, 'valid_to') }} < {{ time }};
+delete from {{ journal.entries }}
+where scd__entry in (
+    {{ scd.scd_pruned_deliveries_sql(shaped, journal, time) }}
+    union all
+    {{ scd.scd_pruned_dates_sql(shaped, journal, time) }}
+);
+{{ scd.scd_forget_scopes_sql(history, journal) }}
+{%- endmacro %}
+
+
+{#
+  A live key keeps its last delivery before `time`, and the one that started its version. So does a flagged delete in
+  extracts with `updated_at`, which tells a later extract's old row from a new one.
+#}
+{% macro scd_pruned_deliveries_sql(history, journal, time) -%}
+  {%- set scd = dbt if dbt.scd_quote else fabricscd -%}
+  {%- set of_key, is_event = 'over (partition by ' ~ history.key | join(', ', 'sql') ~ ')', 'scd__from is not null' -%}
+  {%- set lasts = "scd__state = 'live'" if scd.scd_starts_at_once(history) else "scd__state <> 'missing'" -%}
+select scd__entry
+    from (
+        select scd__entry, scd__at,
+            max(case when {{ scd.scd_stands_sql() }} then scd__at end) {{ of_key }} as scd__last,
+            max(case when {{ scd.scd_stands_sql() }} and {{ is_event }} then scd__at end) {{ of_key }}
+                as scd__last_event,
+            max(case when {{ scd.scd_stands_sql() }} and {{ is_event }} and {{ lasts }} then scd__at end) {{ of_key }}
+                as scd__last_kept
+        from {{ journal.entries }}
+        where scd__type = 'delivery' and scd__at < {{ time }} and (scd__from is null or scd__from < {{ time }})
+    ) as older
+    where scd__at < scd__last and scd__at <> scd__last_event
+        or scd__at <= scd__last and (scd__last_kept is null or scd__last_kept < scd__last_event)
+{%- endmacro %}
+
+
+{# Each scope keeps its last date before `time`. #}
+{% macro scd_pruned_dates_sql(history, journal, time) -%}
+  {%- set scd = dbt if dbt.scd_quote else fabricscd -%}
+  {%- set scope = scd.scd_scope_columns(history) | join(', ', 'quoted') -%}
+select scd__entry
+    from (
+        select scd__entry, scd__at,
+            max(case when {{ scd.scd_stands_sql() }} then scd__at end)
+                over ({{ 'partition by ' ~ scope if scope }}) as scd__last
+        from {{ journal.entries }}
+        where scd__type = 'extract' and scd__at < {{ time }}
+    ) as older
+    where scd__at < scd__last
 {%- endmacro %}

@@ -1,74 +1,87 @@
-{# The history as it stood before a run: for each id, what the first run since then saved, or else what is there now. #}
+{# The history as it stood at a time. #}
 
-{# A derived table of the first such entries. `run` is SQL for the run's number; NULL gives none. #}
-{% macro scd_journal_since_sql(history, journal, run) -%}
-  {%- set id = (dbt if dbt.scd_quote else fabricscd).scd_history_id_sql(history) -%}
+{#
+  The history with `rows` as the last run at or before `time` left them. Before the journal's first run, or without one,
+  each version can only count as known from its own start. That is refused unless it is exact, as where versions start
+  at the run's clock, or the user asks for an `estimate`. The rows of a unit test count so too.
+#}
+{% macro scd_known_history(history, time, estimate=false) %}
+  {% set scd = dbt if dbt.scd_quote else fabricscd %}
+  {% set by_start = estimate or scd.scd_starts_at_the_clock(history) %}
+  {% set found = scd.scd_find_journal(history) if scd.scd_wants_journal(history) else scd.scd_found_journal(history) %}
+  {% if not found.exists and (by_start or not history.probe.exists) %}
+    {% set state = 'case when ' ~ scd.scd_history_open_sql(history) ~ " then 'open' else 'closed' end as scd__state" %}
+    {% set versions = '(select *, ' ~ state ~ ', ' ~ time ~ ' as scd__cut from ' ~ history.rows ~ ') as stood' %}
+    {{ return(dict(history, rows=scd.scd_stood_sql(history, versions), settled=true)) }}
+  {% endif %}
+  {% set history = history if history.probe.exists else scd.scd_history_by_journal(history, found) %}
+  {% set journal = scd.scd_readable_journal(history, '`known_at`', found) %}
+  {% set versions -%}
 (
-        select *
-        from (
-            select *, min(scd__run) over (partition by {{ id }}) as scd__first_run
-            from {{ journal.entries }}
-            where scd__kind in ('before', 'added') and scd__run >= {{ run }}
-        ) as since
-        where scd__run = scd__first_run
+    select * from {{ scd.scd_entries_sql(history, journal) }}
+    cross join {{ scd.scd_known_run_sql(history, journal, time, by_start, estimate) }} as known_run
+    where scd__type = 'version' and {{ scd.scd_stands_sql('scd__known_run') }}
+) as stood
+  {%- endset %}
+  {% set shaped = scd.scd_history_in(history, journal, '') %}
+  {{ return(dict(shaped, rows=scd.scd_stood_sql(shaped, versions), journal=journal)) }}
+{% endmacro %}
+
+
+{# Whether versions start at the run's clock, and never change. #}
+{% macro scd_starts_at_the_clock(history) %}
+  {% set settings = history.settings %}
+  {{ return(history.strategy == 'check'
+    and not (history.updated_at or settings.first_valid_from or settings.overwrite or settings.extract_time)) }}
+{% endmacro %}
+
+
+{# A derived table of one row: the last run at or before `time`, when the journal began, and when it was pruned. #}
+{% macro scd_run_at_sql(journal, time) -%}
+(
+        select scd__time, max(pruned_before) as scd__pruned,
+            coalesce(min(case when clock > scd__time then run end) - 1, max(run)) as scd__last_run,
+            max(case when run = 1 or action = 'start' then run end) as scd__first_run
+        from {{ journal.runs }}
+        cross join (select {{ time }} as scd__time) as given
+        group by scd__time
     )
-{%- endmacro %}
-
-
-{# A query for the versions before `run`, with `scd__state`: open or closed. #}
-{% macro scd_versions_before_sql(history, journal, run) -%}
-  {%- set scd = dbt if dbt.scd_quote else fabricscd -%}
-  {%- set id = history.meta.scd_id.quoted -%}
-  {%- set names = scd.scd_history_columns(history) | map(attribute='quoted') | join(', ') -%}
-select {{ names }}, {{ scd.scd_state_sql(history) }} as scd__state
-    from {{ history.table }} as versions
-    where not exists (
-        select 1 from {{ journal.entries }} as later
-        where later.scd__kind in ('before', 'added') and later.scd__run >= {{ run }}
-            and {{ scd.scd_history_id_sql(history, 'later.' ~ id) }}
-                = {{ scd.scd_history_id_sql(history, 'versions.' ~ id) }}
-    )
-    union all
-    select {{ names }}, scd__state
-    from {{ scd.scd_journal_since_sql(history, journal, run) }} as saved
-    where scd__kind = 'before'
-{%- endmacro %}
-
-
-{% macro scd_first_run_after_sql(journal, time) -%}
-(select min(run) from {{ journal.runs }} where run > 1 and clock > {{ time }})
 {%- endmacro %}
 
 
 {#
-  The history with `rows` as they stood at `time`, which is SQL for an instant, and the `journal` that tells, if any.
-  What the first run found or loaded counts as known from its own start, and so do the rows of a unit test.
+  The same with the `scd__known_run` to read, and the `scd__cut` after which nothing was known. It fails for a guess.
 #}
-{% macro scd_known_history(history, time) %}
-  {% set scd, settings = dbt if dbt.scd_quote else fabricscd, history.settings %}
-  {% set starts_at_the_clock = history.strategy == 'check'
-    and not (history.updated_at or settings.first_valid_from or settings.overwrite or scd.scd_wants_journal(history)) %}
-  {% set journal = scd.scd_current_journal(history, '`known_at`')
-    if history.probe.exists and not starts_at_the_clock else none %}
-  {% if journal %}
-    {% set versions = scd.scd_versions_before_sql(history, journal, scd.scd_first_run_after_sql(journal, time)) %}
-    {% set cut = 'case when (select min(clock) from ' ~ journal.runs ~ ' where run = 1) <= ' ~ time
-      ~ ' then ' ~ scd.scd_history_forever_sql() ~ ' else ' ~ time ~ ' end' %}
-  {% else %}
-    {% set versions, cut = 'select *, ' ~ scd.scd_state_sql(history) ~ ' as scd__state from ' ~ history.rows, time %}
-  {% endif %}
-  {% set rows = scd.scd_stood_sql(history, versions, cut) ~ ' as known' %}
-  {{ return(dict(history, rows=rows, settled=true, journal=journal)) }}
-{% endmacro %}
+{% macro scd_known_run_sql(history, journal, time, by_start, estimate) -%}
+  {%- set scd = dbt if dbt.scd_quote else fabricscd -%}
+  {%- set advice = '. `estimate=true` gives a guess. The time was ' -%}
+  {%- set early = 'known_at is before the first run in the journal of ' ~ history.name ~ advice -%}
+  {%- set pruned = 'known_at is before the time to which the journal of ' ~ history.name ~ ' was pruned' ~ advice -%}
+  {%- set is_early = 'scd__last_run < scd__first_run' -%}
+(
+        select coalesce(
+  {%- if not by_start %}
+            {{ scd.scd_fail_if_sql(is_early, early, 'scd__time') }},
+  {%- endif %}
+  {%- if not estimate %}
+            {{ scd.scd_fail_if_sql('scd__time < scd__pruned', pruned, 'scd__time') }},
+  {%- endif %}
+            case when {{ is_early }} then scd__first_run end, scd__last_run
+        ) as scd__known_run,
+            case when {{ is_early }} or scd__time is null then scd__time
+                else {{ scd.scd_history_forever_sql() }} end as scd__cut
+        from {{ scd.scd_run_at_sql(journal, time) }} as run_at
+    )
+{%- endmacro %}
 
 
-{# A derived table of `versions`, the open ones with the present sentinel, less what starts or ends after `cut`. #}
-{% macro scd_stood_sql(history, versions, cut=none) -%}
+{# To go after FROM: `versions`, the open ones with the present sentinel, less what starts or ends after `scd__cut`. #}
+{% macro scd_stood_sql(history, versions) -%}
   {%- set scd = dbt if dbt.scd_quote else fabricscd -%}
   {%- set end = history.meta.valid_to -%}
 (
     select
-  {%- for column in history.probe.columns or scd.scd_history_columns(history) %}
+  {%- for column in history.columns %}
     {%- if column.name == end.name %}
         case when scd__state = 'open' or {{ scd.scd_history_time_sql(history, 'valid_to') }} > scd__cut
             then cast({{ scd.scd_time_sql(history.probe.sentinel) }} as {{ end.type.sql }}) else {{ end.quoted }}
@@ -77,10 +90,7 @@ select {{ names }}, {{ scd.scd_state_sql(history) }} as scd__state
         {{ column.quoted }}
     {%- endif %}{{ ',' if not loop.last }}
   {%- endfor %}
-    from (
-    {{ versions }}
-    ) as stood
-    cross join (select {{ cut or scd.scd_history_forever_sql() }} as scd__cut) as limits
+    from {{ versions }}
     where {{ scd.scd_history_time_sql(history, 'valid_from') }} <= scd__cut
-)
+) as known
 {%- endmacro %}

@@ -86,7 +86,7 @@
 
 
 {# One value for each part of the key, from a single value, a list in the key's order or a mapping. #}
-{% macro scd_key_argument(history, key) %}
+{% macro scd_key_argument(history, key, argument='key') %}
   {% set scd = dbt if dbt.scd_quote else fabricscd %}
   {% set values = [] if key is mapping else [key] if key is string or key is not iterable else key %}
   {% set is_named = key is mapping and key | length == history.key | length %}
@@ -98,7 +98,7 @@
   {% set nested = values | reject('string') | select('iterable') | list %}
   {% if values | length != history.key | length or nested %}
     {% do scd.scd_refuse(
-      '`key` needs a value for each part of the key of `' ~ history.name ~ '`: '
+      '`' ~ argument ~ '` needs a value for each part of the ' ~ argument ~ ' of `' ~ history.name ~ '`: '
       ~ history.key | map(attribute='name') | join(', ') ~ '.'
     ) %}
   {% endif %}
@@ -108,6 +108,12 @@
 
 {# True for the rows of one key. `texts` holds SQL for each part's value as text, or none for NULL. #}
 {% macro scd_is_key_sql(parts, texts) %}
+  {% set scd = dbt if dbt.scd_quote else fabricscd %}
+  {{ return(scd.scd_key_tests_sql(parts, texts) | join(' and ')) }}
+{% endmacro %}
+
+
+{% macro scd_key_tests_sql(parts, texts) %}
   {% set scd = dbt if dbt.scd_quote else fabricscd %}
   {% set tests = [] %}
   {% for part, text in zip(parts, texts) %}
@@ -121,5 +127,30 @@
       {% do tests.append(part.sql ~ ' = try_cast(' ~ text ~ ' as ' ~ part.type.sql ~ ')') %}
     {% endif %}
   {% endfor %}
-  {{ return(tests | join(' and ')) }}
+  {{ return(tests) }}
+{% endmacro %}
+
+
+{# Such `texts` for values that may stand in the SQL. #}
+{% macro scd_literals(values) %}
+  {% set scd = dbt if dbt.scd_quote else fabricscd %}
+  {% set texts = [] %}
+  {% for value in values %}
+    {% do texts.append(none if value is none else scd.scd_literal(value | int if value is boolean else value)) %}
+  {% endfor %}
+  {{ return(texts) }}
+{% endmacro %}
+
+
+{# YAML reads 0123 as the number 83, and no as false, which would be another value. #}
+{% macro scd_check_given_value(argument, column, value) %}
+  {% set scd = dbt if dbt.scd_quote else fabricscd %}
+  {% if value is none %}
+  {% elif column.type.family in ('text', 'binary') and value is not string %}
+    {% do scd.scd_refuse(
+      '`' ~ argument ~ '` must be in quotes, since `' ~ column.name ~ '` is ' ~ column.type.sql ~ '.'
+    ) %}
+  {% elif column.type.family != 'text' and not value | string | trim %}
+    {% do scd.scd_refuse('`' ~ argument ~ '` is empty, but `' ~ column.name ~ '` is ' ~ column.type.sql ~ '.') %}
+  {% endif %}
 {% endmacro %}

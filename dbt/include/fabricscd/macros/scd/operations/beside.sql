@@ -57,39 +57,3 @@ where schema_id = schema_id({{ scd.scd_literal(spec.schema) }}) and left(name, l
   {% endfor %}
   {{ return(companions) }}
 {% endmacro %}
-
-
-{# The columns of a table or view, hidden ones too. None if there is no such thing. #}
-{% macro scd_columns_at(probe, names) %}
-  {% set scd = dbt if dbt.scd_quote else fabricscd %}
-  {{ return(scd.scd_read_columns(scd.scd_fetch(
-    scd.scd_use_sql(names.database) ~ '\nselect ' ~ scd.scd_catalog_columns_sql()
-    ~ '\nfrom ' ~ scd.scd_one_tables_columns(probe) ~ ' as c'
-    ~ '\nleft join sys.types as t on t.user_type_id = c.system_type_id'
-    ~ '\nwhere c.object_id = object_id(' ~ scd.scd_literal(names.local) ~ ') order by c.column_id;'
-  ))) }}
-{% endmacro %}
-
-
-{# The one of `columns` that has this name, or has it before or after the setting `renamed`. None if none does. #}
-{% macro scd_find_alias(spec, name, columns) %}
-  {% set scd = dbt if dbt.scd_quote else fabricscd %}
-  {% set renamed = spec.settings.renamed %}
-  {{ return(
-    scd.scd_find_column(name, columns) or scd.scd_find_renamed(name, renamed, columns)
-    or scd.scd_find_renamed(name, dict(zip(renamed.values(), renamed.keys())), columns)
-  ) }}
-{% endmacro %}
-
-
-{# The columns of another table by the names of `columns`, where the setting `renamed` may lie between the two. #}
-{% macro scd_pair_aliases(spec, columns, others) %}
-  {% set scd = dbt if dbt.scd_quote else fabricscd %}
-  {% set pairs = scd.scd_pair_columns(columns, others) %}
-  {% set unpaired = others | reject('in', pairs.values() | list) | list %}
-  {% for column in columns if column.name not in pairs %}
-    {% set other = scd.scd_find_alias(spec, column.name, unpaired) %}
-    {% do pairs.update({column.name: other} if other else {}) %}
-  {% endfor %}
-  {{ return(pairs) }}
-{% endmacro %}

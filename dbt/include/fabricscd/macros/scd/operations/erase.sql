@@ -11,47 +11,53 @@
   {% set names = scd.scd_erase_names(tables, columns) %}
   {% set values = scd.scd_erase_values(tables[0], key) %}
   {% set declare = scd.scd_hand_over(tables[0], values) %}
-  {% set texts, targets = [], [] %}
+  {% set texts, targets, leftovers = [], [], [] %}
   {% for value in values %}
     {% do texts.append(none if value is none else '@scd__given' ~ loop.index) %}
   {% endfor %}
   {% for table in tables %}
+    {% set tests = scd.scd_key_tests_sql(table.key, texts) %}
     {% do targets.append(dict(
-      table, is_key=scd.scd_is_key_sql(table.key, texts), blanked=scd.scd_erase_columns(tables[0], table, names),
-      journal=scd.scd_journal(table),
+      table, tests=tests, is_key=tests | join(' and '), blanked=scd.scd_erase_columns(tables[0], table, names)
     )) %}
   {% endfor %}
-
-  {% set leftovers = scd.scd_erase_leftovers(spec, beside, tables) %}
   {% set lines = scd.scd_erase_plan(targets, names, texts, declare) %}
-  {% for table in leftovers %}
-    {% do lines.append('  ' ~ table.label ~ ', which is left over and is dropped whole') %}
+  {% for table in beside.orphans + scd.scd_erase_scratch_tables(spec) %}
+    {% do leftovers.append(scd.scd_discard(tables[0].probe, table)) %}
+    {% do lines.append('  ' ~ leftovers[-1].line ~ ', which is left over') %}
   {% endfor %}
   {% do scd.scd_report_lines(lines + scd.scd_erase_limits(spec, names)) %}
   {% if not apply %}
     {% do scd.scd_report_unapplied('erase') %}
   {% else %}
-    {% set statements, checks = [], [scd.scd_same_tables_check(spec, beside)] %}
-    {% for target in targets if target.blanked or not names %}
-      {% do checks.append(scd.scd_journal_check(target.journal, 'journal_' ~ loop.index)) %}
-      {% do statements.append(scd.scd_exec_sql(declare ~ '\n' ~ scd.scd_erase_sql(target)) ~ ';') %}
+    {% set statements, journal = [], targets[0].journal if targets[0].identifier == spec.identifier else none %}
+    {% for target in targets %}
+      {% do statements.extend(
+        target.journal.statements if target.journal and target.journal is not sameas journal else []
+      ) %}
+      {% do statements.append(
+        scd.scd_exec_sql(declare ~ '\n' ~ scd.scd_erase_sql(target, names, target.journal is sameas journal)) ~ ';'
+      ) %}
     {% endfor %}
-    {% for table in leftovers %}
-      {% do statements.append('drop table if exists ' ~ table.local ~ ';') %}
-    {% endfor %}
-    {% do scd.scd_history_write(dict(spec, probe=tables[0].probe), statements, checks, tables) %}
+    {% set statements = statements + leftovers | map(attribute='sql') | list %}
+    {% do scd.scd_journalled_write(
+      dict(spec, probe=tables[0].probe), journal, statements, [scd.scd_same_tables_check(spec, beside)], tables
+    ) %}
     {% do scd.scd_report_lines(['Erased. No backup was made, and this cannot be undone.']) %}
   {% endif %}
   {% do scd.scd_fetch('drop table #scd__given;\nselect 1 as dropped;') %}
 {% endmacro %}
 
 
-{# The history, if it is there, and its backups from the newest on. Each has its `companions` and a typed key. #}
+{#
+  The history, if it or its journal is there, and its backups from the newest on. Each has its `companions`, its
+  `journal` and a typed key.
+#}
 {% macro scd_erase_tables(spec, beside) %}
   {% set scd = dbt if dbt.scd_quote else fabricscd %}
   {% set tables = [] %}
   {% for names in [{'companions': beside.companions}] + beside.backups | reverse | list %}
-    {% set table = scd.scd_history_of(dict(spec, **names)) %}
+    {% set table = scd.scd_history_or_lost(dict(spec, **names)) %}
     {% for column in (tables[0].data if tables else []) if scd.scd_is_in_key(tables[0], column)
         and not scd.scd_is_in_key(table, scd.scd_find_alias(spec, column.name, table.data) or {'name': ''}) %}
       {% do scd.scd_refuse(
@@ -59,7 +65,10 @@
         ~ 'Give its former name in the setting `renamed`, or drop that backup.'
       ) %}
     {% endfor %}
-    {% do tables.append(dict(table, key=scd.scd_history_parts(table, table.unique_key, true))) if table.probe.exists %}
+    {% set journal = scd.scd_operation_journal(table, 'leave', false) %}
+    {% if table.probe.exists or journal %}
+      {% do tables.append(dict(table, journal=journal, key=scd.scd_history_parts(table, table.unique_key, true))) %}
+    {% endif %}
   {% endfor %}
   {% set remains = (beside.companions.values() | list + beside.orphans) | map(attribute='label') | join(', ') %}
   {{ return(tables or scd.scd_refuse(
@@ -68,30 +77,23 @@
 {% endmacro %}
 
 
-{# What may hold the key and belongs to no table: the work of a run that was killed, and an orphaned journal. #}
-{% macro scd_erase_leftovers(spec, beside, tables) %}
+{# The work tables of a run that was killed may hold the key too. #}
+{% macro scd_erase_scratch_tables(spec) %}
   {% set scd = dbt if dbt.scd_quote else fabricscd %}
-  {% set is_dropped = tables[0].identifier != spec.identifier %}
-  {% set leftovers = beside.orphans + (beside.companions.values() | list if is_dropped else []) %}
+  {% set tables = [] %}
   {% for name in scd.scd_probe(spec, lists_scratch=true).scratch_tables %}
-    {% do leftovers.append(scd.scd_names_at(spec, name)) %}
+    {% do tables.append(scd.scd_names_at(spec, name)) %}
   {% endfor %}
-  {{ return(leftovers) }}
+  {{ return(tables) }}
 {% endmacro %}
 
 
-{# YAML reads 0123 as the number 83, and no as false, which would be somebody else. #}
 {% macro scd_erase_values(history, key) %}
   {% set scd = dbt if dbt.scd_quote else fabricscd %}
   {% set values = scd.scd_key_argument(history, key) %}
-  {% for part, value in zip(history.key, values) if value is not none %}
-    {% if part.type.family in ('text', 'binary') and value is not string %}
-      {% do scd.scd_refuse('`key` must be in quotes, since `' ~ part.name ~ '` is ' ~ part.type.sql ~ '.') %}
-    {% elif part.type.family != 'text' and not value | string | trim %}
-      {% do scd.scd_refuse('`key` is empty, but `' ~ part.name ~ '` is ' ~ part.type.sql ~ '.') %}
-    {% elif value | string | length > 2000 %}
-      {% do scd.scd_refuse('`key` takes at most 2,000 characters for each part.') %}
-    {% endif %}
+  {% for part, value in zip(history.key, values) %}
+    {% do scd.scd_check_given_value('key', part, value) %}
+    {% do scd.scd_refuse('`key` takes at most 2,000 characters for each part.') if value | string | length > 2000 %}
   {% endfor %}
   {{ return(values) }}
 {% endmacro %}
@@ -104,7 +106,7 @@
     or scd.scd_refuse('`columns` is empty. Name some, or leave it out to remove the whole key.') %}
   {% for name in names %}
     {% set found = [] %}
-    {% for table in tables if scd.scd_find_alias(table, name, table.data) %}
+    {% for table in tables if scd.scd_find_alias(table, name, table.data + scd.scd_journal_only_columns(table)) %}
       {% do found.append(table) %}
     {% endfor %}
     {% if not found %}
@@ -180,10 +182,9 @@
     {% endif %}
   {% endfor %}
   {% for target in targets if target.blanked or not names %}
-    {% set query = '\nselect count_big(*) as versions from ' ~ target.table ~ ' where ' ~ target.is_key ~ ';' %}
+    {% set query = '\nselect count_big(*) as versions from ' ~ target.rows ~ ' where ' ~ target.is_key ~ ';' %}
     {% set versions = scd.scd_fetch(declare ~ query)[0]['versions'] | int %}
-    {% set journal = ', and its journal' if target.journal.is_current
-      else '. Its journal is out of date, and is dropped' if target.journal.exists else '' %}
+    {% set journal = ', and its journal' if target.journal else '' %}
     {% do lines.append('  ' ~ target.label ~ ': ' ~ scd.scd_count(versions, 'version') ~ journal) %}
   {% endfor %}
   {{ return(['Plan: ' ~ ('blank ' ~ names | join(', ') ~ ' for' if names else 'remove') ~ ' the key in'] + lines) }}
@@ -204,14 +205,28 @@
 {% endmacro %}
 
 
-{% macro scd_erase_sql(target) -%}
+{# The columns that were dropped or renamed by hand. Nobody sees them, so they are blanked with any other. #}
+{% macro scd_journal_only_columns(table) %}
+  {{ return(table.journal.columns | rejectattr('source') | list if table.journal else []) }}
+{% endmacro %}
+
+
+{# The erasure `is_a_run` in the history's own journal. That of a backup keeps its last run. #}
+{% macro scd_erase_sql(target, names, is_a_run) -%}
   {%- set scd = dbt if dbt.scd_quote else fabricscd -%}
-  {%- set ids, blanked = target.companions.get('__replaced_ids'), target.blanked | map(attribute='quoted') | list -%}
-  {%- if blanked -%}
-update {{ target.local }} set {{ blanked | join(' = null, ') }} = null where {{ target.is_key }};
-  {%- else -%}
-{{ scd.scd_forget_replaced_ids_sql(ids, target, target.is_key) if ids }}
-delete from {{ target.local }} where {{ target.is_key }};
+  {%- set ids, journal = target.companions.get('__replaced_ids'), target.journal -%}
+  {%- if target.blanked and target.probe.exists -%}
+update {{ target.local }} set {{ target.blanked | join(' = null, ', 'quoted') }} = null where {{ target.is_key }};
+  {%- elif not names -%}
+{{ scd.scd_forget_replaced_ids_sql(ids, target if target.probe.exists
+  else dict(target, local=journal.entries), target.is_key) if ids }}
+{{ 'delete from ' ~ target.local ~ ' where ' ~ target.is_key ~ ';' if target.probe.exists }}
   {%- endif %}
-{{ scd.scd_journal_erase_sql(target, target.journal, target.is_key, blanked) }}
+  {%- if journal %}
+    {%- set blanked = journal.columns | selectattr('name', 'in', target.blanked | map(attribute='name') | list) | list
+      + (scd.scd_journal_only_columns(target) if names else []) %}
+{{ scd.scd_journal_erase_sql(target, journal, target.tests, blanked) if blanked or not names }}
+{{ scd.scd_record_run_sql(target, journal, 'erase', {}, true) if is_a_run
+  else scd.scd_extend_run_sql(target, dict(journal, run=journal.run - 1)) }}
+  {%- endif -%}
 {%- endmacro %}

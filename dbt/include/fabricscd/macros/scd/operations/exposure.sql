@@ -28,15 +28,15 @@
 {% macro scd_exposed_tables(history) %}
   {% set scd = dbt if dbt.scd_quote else fabricscd %}
   {% set wanted, exposed = scd.scd_protection_of(history.probe, history.database, history.local), [] %}
-  {% set denials = wanted.permissions | selectattr('state', 'eq', 'D') | list %}
-  {% if not (denials or wanted.masks or wanted.policies) %}
+  {% if not (scd.scd_hiding_rules(wanted) or wanted.policies) %}
     {{ return([]) }}
   {% endif %}
   {% set beside = scd.scd_tables_beside(history) %}
   {% for owner in [beside] + beside.backups %}
     {% for table in ([] if owner is sameas beside else [owner]) + owner.companions.values() | list %}
       {% set has = scd.scd_protection_of(history.probe, table.database, table.local) %}
-      {% set statements = scd.scd_missing_protection_sql(history, denials + wanted.masks, table, has) %}
+      {% set names = scd.scd_protected_names(history, wanted, scd.scd_columns_of(history.probe, [table])[0]) %}
+      {% set statements = scd.scd_hide_alike_sql(dict(wanted, policies=[]), table.local, names, has) %}
       {% set holds_values = table is sameas owner or table is sameas owner.companions.get('__scd_journal') %}
       {% set policies = wanted.policies if holds_values and not has.policies else [] %}
       {% do exposed.append(dict(table, statements=statements, policies=policies)) if statements or policies %}
@@ -46,26 +46,26 @@
 {% endmacro %}
 
 
-{# Statements for those of the history's denials and masks, `rules`, that `table` lacks. #}
-{% macro scd_missing_protection_sql(history, rules, table, has) %}
+{# For `scd_hide_alike_sql`: the quoted names among `columns` of those that `protection` hides. #}
+{% macro scd_protected_names(history, protection, columns) %}
   {% set scd = dbt if dbt.scd_quote else fabricscd %}
-  {% set columns, present, missing = scd.scd_columns_at(history.probe, table), [], [] %}
-  {% for rule in has.permissions + has.masks %}
-    {% do present.append(scd.scd_rule_sql(table, rule, rule.column_name and scd.scd_quote(rule.column_name))) %}
+  {% set names = {} %}
+  {% for name in scd.scd_hiding_rules(protection) | map(attribute='column_name') | select %}
+    {% set column = scd.scd_find_alias(history, name, columns) %}
+    {% do names.update({name: column.quoted} if column else {}) %}
   {% endfor %}
-  {% for rule in rules %}
-    {% set column = rule.column_name and scd.scd_find_alias(history, rule.column_name, columns) %}
-    {% set statement = scd.scd_rule_sql(table, rule, column and column.quoted) %}
-    {% do missing.append(scd.scd_exec_sql(statement) ~ ';')
-      if (column or not rule.column_name) and statement not in present %}
-  {% endfor %}
-  {{ return(missing) }}
+  {{ return(names) }}
 {% endmacro %}
 
 
-{% macro scd_rule_sql(table, rule, column) %}
+{# Statements that hide in the `history`, a new copy of `copied`, what the table `model` hides as well. #}
+{% macro scd_hide_like_sql(history, model, copied) %}
   {% set scd = dbt if dbt.scd_quote else fabricscd %}
-  {{ return((scd.scd_permission_sql if rule.grantee else scd.scd_add_mask_sql)(table.local, rule, column)) }}
+  {% set wanted = scd.scd_protection_of(history.probe, model.database, model.local) %}
+  {% set has = scd.scd_protection_of(history.probe, copied.database, copied.local) %}
+  {{ return(scd.scd_hide_alike_sql(
+    wanted, history.local, scd.scd_protected_names(history, wanted, history.columns), has
+  )) }}
 {% endmacro %}
 
 

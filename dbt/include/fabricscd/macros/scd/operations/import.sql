@@ -18,6 +18,7 @@
       ~ 'another `alias`.'
     ) %}
   {% endif %}
+  {% do scd.scd_operation_journal(scd.scd_history_or_lost(target)) %}
   {% set tables = scd.scd_import_tables(target, table, schema, database, valid_from, valid_to) %}
   {% set selected = scd.scd_try_query(target, scd.scd_node_query(target.node)).columns %}
   {% set columns = scd.scd_import_columns(target, tables, selected) %}
@@ -35,7 +36,6 @@
 
   {% set stored = dict(history, rows=history.table) %}
   {% set statements = [
-    scd.scd_journal_drop_sql({'tables': scd.scd_journal_tables(target)}),
     scd.scd_import_create_sql(history),
     scd.scd_exec_sql(scd.scd_require_sound_sql(
       stored, key, 'The table changed during the import, so nothing was written. Import it again.'
@@ -46,6 +46,8 @@
   {% endfor %}
   {% do adapter.create_schema(api.Relation.create(target.database, target.schema)) %}
   {% do scd.scd_history_write(target, statements, [scd.scd_table_check('has_table', target.local, false)]) %}
+  {% set imported = scd.scd_history_at(target) %}
+  {% do scd.scd_journalled_write(imported, scd.scd_operation_journal(imported, action='import')) %}
   {% do scd.scd_report_lines(['Imported ' ~ scd.scd_report_size(stored)]) %}
 {% endmacro %}
 
@@ -56,9 +58,9 @@
   {% set tables, meta = [], target.meta_names %}
   {% for name in scd.scd_names_argument('table', table) or scd.scd_refuse('`table` must name a table.') %}
     {% set names = scd.scd_names_at(target, name, schema, database) %}
-    {% set columns = scd.scd_columns_at(target.probe, names)
+    {% set columns = scd.scd_columns_of(target.probe, [names])[0]
       or scd.scd_refuse('There is no table ' ~ names.label ~ ' in ' ~ names.database ~ '.') %}
-    {% do scd.scd_history_check_copyable(names, false) %}
+    {% do scd.scd_history_check_copyable(dict(names, columns=columns), false) %}
     {% set start = scd.scd_import_time_column(names, columns, 'valid_from', valid_from or meta.valid_from) %}
     {% set end = scd.scd_import_time_column(names, columns, 'valid_to', valid_to or meta.valid_to) %}
     {% do scd.scd_refuse('`valid_from` and `valid_to` name the same column.') if start == end %}
@@ -158,7 +160,7 @@
       ~ '`renamed: {its_name: ' ~ text ~ '}`. It has ' ~ columns | map(attribute='name') | join(', ') ~ '.'
     ) %}
   {% endfor %}
-  {% set rows = dict(target, data=columns, table=given ~ ' as given', probe=dict(target.probe, exists=true)) %}
+  {% set rows = dict(target, data=columns, rows=given ~ ' as given', probe=dict(target.probe, exists=true)) %}
   {{ return(scd.scd_history_parts(rows, target.unique_key, true)) }}
 {% endmacro %}
 

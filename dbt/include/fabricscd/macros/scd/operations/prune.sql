@@ -10,27 +10,28 @@
   {% set history = dict(history, key=scd.scd_history_parts(history, history.unique_key, true)) %}
   {% set beside, ended = scd.scd_tables_beside(history), scd.scd_prune_ended_sql(history, before) %}
   {% set goes = ended ~ (' and ' ~ scd.scd_prune_is_followed_sql(history) if scd.scd_keeps_deletes(history) else '') %}
-  {% set old_backups = beside.backups | selectattr('time', 'lt', before) | list %}
-  {% set counts = scd.scd_prune_counts(history, ended, goes) %}
+  {% set counts, journal = scd.scd_prune_counts(history, ended, goes), scd.scd_operation_journal(history) %}
+  {% set discarded, newer = [], beside.backups | rejectattr('time', 'lt', before) | list %}
+  {% for backup in (beside.backups + beside.orphans) | selectattr('time', 'lt', before) %}
+    {% for table in [backup] + backup.get('companions', {}).values() | list %}
+      {% do discarded.append(scd.scd_discard(history.probe, table)) %}
+    {% endfor %}
+  {% endfor %}
   {% do scd.scd_report_lines(
-    [scd.scd_report_size(history)] + scd.scd_prune_plan(history, before, counts, beside.backups, old_backups)
+    [scd.scd_report_size(history)] + scd.scd_prune_plan(history, before, counts, discarded, newer)
   ) %}
   {% if not apply %}
     {{ return(scd.scd_report_unapplied('prune')) }}
   {% endif %}
 
-  {% set ids, statements = beside.companions.get('__replaced_ids'), [] %}
-  {% do statements.append(scd.scd_forget_replaced_ids_sql(ids, history, goes)) if ids %}
-  {% set journal = scd.scd_journal(history) %}
-  {% do statements.append(scd.scd_journal_prune_states_sql(history, journal, goes)) %}
-  {% do statements.append('delete from ' ~ history.local ~ '\nwhere ' ~ goes ~ ';') %}
-  {% do statements.append(scd.scd_journal_prune_sql(history, journal, before)) %}
-  {% for backup in old_backups + beside.orphans | selectattr('time', 'lt', before) | list %}
-    {% for table in [backup] + backup.get('companions', {}).values() | list %}
-      {% do statements.append('drop table if exists ' ~ table.local ~ ';') %}
-    {% endfor %}
-  {% endfor %}
-  {% do scd.scd_history_write(history, statements, [scd.scd_journal_check(journal)], [history]) %}
+  {% set ids, time = beside.companions.get('__replaced_ids'), scd.scd_time_sql(before) %}
+  {% set cut_off = {'pruned_before': scd.scd_history_later_sql('last_run.pruned_before', time)} %}
+  {% set statements = [ids and scd.scd_forget_replaced_ids_sql(ids, history, goes),
+    'delete from ' ~ history.local ~ '\nwhere ' ~ goes ~ ';']
+    + scd.scd_record_operation_sql(history, journal, 'prune', '', [], cut_off)
+    + scd.scd_each_exec_sql([journal and scd.scd_journal_prune_sql(history, journal, before)])
+    + discarded | map(attribute='sql') | list %}
+  {% do scd.scd_journalled_write(history, journal, statements, [], [history]) %}
   {% do scd.scd_report_lines(['Pruned ' ~ scd.scd_report_size(history)]) %}
 {% endmacro %}
 
@@ -46,11 +47,11 @@
 
 {#
   Under `deleted_when` the source may repeat a row from before its delete, and only the key's last version
-  tells that it is old. Where deliveries are spliced in, the journal tells.
+  tells that it is old. In a change log or extracts, the journal tells.
 #}
 {% macro scd_keeps_deletes(history) %}
-  {% set settings = history.settings %}
-  {{ return(settings.deleted_when and not settings.extract_time and settings.on_duplicate_key != 'versions') }}
+  {% set scd = dbt if dbt.scd_quote else fabricscd %}
+  {{ return(history.settings.deleted_when and not scd.scd_is_backfill(history.settings)) }}
 {% endmacro %}
 
 
@@ -91,12 +92,12 @@ exists (
 {% endmacro %}
 
 
-{% macro scd_prune_plan(history, before, counts, backups, old_backups) %}
+{% macro scd_prune_plan(history, before, counts, discarded, newer) %}
   {% set scd = dbt if dbt.scd_quote else fabricscd %}
-  {% set time, kept, newer = scd.scd_short_time(before), counts.ended - counts.goes, backups[old_backups | length:] %}
+  {% set time, kept = scd.scd_short_time(before), counts.ended - counts.goes %}
   {% set lines = ['Plan: remove ' ~ scd.scd_count(counts.goes, 'version') ~ ' that ended before ' ~ time] %}
-  {% for backup in old_backups %}
-    {% do lines.append('  drop ' ~ backup.identifier) %}
+  {% for table in discarded %}
+    {% do lines.append('  ' ~ table.line) %}
   {% endfor %}
   {% do lines.append(
     '  keep the last version of ' ~ scd.scd_count(kept, 'deleted key')
@@ -105,7 +106,8 @@ exists (
   {% do lines.append(
     '  keep ' ~ scd.scd_count(newer | length, 'newer backup') ~ ', from which these versions can still be restored.'
   ) if newer and counts.goes %}
-  {% set is_spliced = history.settings.extract_time or history.settings.on_duplicate_key == 'versions' %}
-  {% do lines.append('From then on, what the source holds from before that time is ignored.') if is_spliced %}
+  {% do lines.append(
+    'From then on, deliveries that are older than the last one before that time are ignored.'
+  ) if scd.scd_is_backfill(history.settings) %}
   {{ return(lines) }}
 {% endmacro %}

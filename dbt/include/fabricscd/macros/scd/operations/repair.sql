@@ -24,18 +24,18 @@
   {% endif %}
 
   {# The backup stands still while the repair is worked out from it, outside the transaction. #}
-  {% set journal = scd.scd_journal(history) %}
   {% set backup, ids = scd.scd_history_back_up(history), scd.scd_companion_names(history, '__replaced_ids') %}
-  {% set stage = scd.scd_repair_stage_sql(dict(history, rows=backup.table), key, ignored) %}
-  {% set checks = scd.scd_backed_up_checks(history, backup) + [scd.scd_journal_check(journal)] %}
-  {% do scd.scd_history_write(history, [
-    scd.scd_journal_before_sql(history, journal, 'select scd__id from #scd__changes'),
-    scd.scd_repair_write_sql(history, key),
+  {% set journal, table = scd.scd_operation_journal(history),
+    scd.scd_table_to_rewrite(dict(history, key=key), history.columns) %}
+  {% set stage = [
+    scd.scd_repair_stage_sql(dict(history, rows=backup.table), key, ignored), scd.scd_repair_replaced_sql(history, key),
+    scd.scd_stage_difference_sql(table, 'select * from #scd__damaged', 'select * from #scd__mended'),
+  ] %}
+  {% do scd.scd_journalled_write(history, journal, scd.scd_apply_difference_sql(table, journal, 'repair') + [
     scd.scd_require_sound_sql(history, key, 'The history would still be damaged, so nothing was written. '
       ~ 'Run dbt snapshot to widen its time columns, then repair again.'),
-    scd.scd_journal_after_sql(history, journal, 'repair'),
     scd.scd_record_replaced_ids_sql(history, ids),
-  ], checks, [history], stage ~ '\n' ~ scd.scd_repair_replaced_sql(history, key)) %}
+  ], scd.scd_backed_up_checks(history, backup), [history], stage | join('\n')) %}
   {% do scd.scd_hide_exposed(history) %}
   {% do scd.scd_report_lines([
     'Repaired ' ~ scd.scd_report_size(history),
@@ -110,22 +110,4 @@ from (
 ) as placed
 where scd__key_place <= {{ limit }} and scd__place <= 20
 order by scd__key_place, scd__place;
-{%- endmacro %}
-
-
-{# Replaces the versions of the keys that change. The table stays, and with it its grants and security policies. #}
-{% macro scd_repair_write_sql(history, key) -%}
-  {%- set scd = dbt if dbt.scd_quote else fabricscd -%}
-  {%- set columns = history.probe.columns | map(attribute='quoted') | join(', ') -%}
-  {%- set is_changed -%}
-exists (
-    select 1 from #scd__changes as changed
-    {%- for part in key %}
-    {{ 'where' if loop.first else 'and' }} {{ scd.scd_matches_sql('changed.' ~ part.alias, part.sql, part.type) }}
-    {%- endfor %}
-)
-  {%- endset -%}
-delete from {{ history.local }} where {{ is_changed }};
-insert into {{ history.local }} ({{ columns }})
-select {{ columns }} from #scd__mended where {{ is_changed }};
 {%- endmacro %}

@@ -168,19 +168,11 @@ scd__identified as (
     select *,
         case when {{ id }} is not null and row_number() over (partition by {{ id }} order by scd__start, {{ keys }}) = 1
             then {{ id }}
-            else {{ scd.scd_repair_new_id_sql(history, parts) }} end as scd__new_id
+            else {{ scd.scd_free_id_sql(history, parts, 'scd__start') }} end as scd__new_id
     from scd__merged
     where scd__leads = 1
 )
 {%- endmacro %}
-
-
-{# A hash takes the collation of the database, which need not be that of the stored ids. #}
-{% macro scd_repair_new_id_sql(history, parts) %}
-  {% set id = (dbt if dbt.scd_quote else fabricscd).scd_id_sql(parts, 'scd__start') %}
-  {% set collation = history.meta.scd_id.type.collation %}
-  {{ return(id ~ (' collate ' ~ collation if collation and collation != history.probe.collation else '')) }}
-{% endmacro %}
 
 
 {% macro scd_repair_changes_sql(history, key) -%}

@@ -1,121 +1,134 @@
-{# Shows what taking back a snapshot's last `runs` would do, or with `apply` does it. The undo is itself a run. #}
-{% macro scd_undo(snapshot=none, runs=1, apply=false) %}
+{#
+  Shows what taking back a snapshot's last `runs`, or one `extract`, would do, or with `apply` does it.
+  The undo is itself a run.
+#}
+{% macro scd_undo(snapshot=none, runs=none, extract=none, scope=none, apply=false) %}
   {% set scd = dbt if dbt.scd_quote else fabricscd %}
   {% do scd.scd_history_check_flag('apply', apply) %}
-  {% if runs is not integer or runs < 1 %}
+  {% if runs is not none and (runs is not integer or runs < 1) %}
     {% do scd.scd_refuse('`runs` must be a whole number from 1 up, not `' ~ runs ~ '`.') %}
+  {% elif extract is not none and runs is not none or extract is none and scope is not none %}
+    {% do scd.scd_refuse('Give either `runs`, or `extract` and perhaps its `scope`.') %}
   {% endif %}
-  {% set history = scd.scd_history_at(scd.scd_history_spec(snapshot)) %}
-  {% set journal = scd.scd_current_journal(history, '`scd_undo`') %}
-  {% do scd.scd_history_check_copyable(history) %}
-  {% set undone, remaining = scd.scd_runs_to_undo(history, journal, runs) %}
-  {% set first, rewind_ids = undone[-1], scd.scd_undo_replaced_ids_sql(history, undone) %}
+  {% set history = scd.scd_history_or_lost(scd.scd_history_spec(snapshot)) %}
+  {% set journal = scd.scd_operation_journal(history, 'record' if extract is none else 'refuse', false)
+    or scd.scd_refuse(
+    '`scd_undo` needs a journal, and ' ~ history.label ~ (' has none yet. The next `dbt snapshot` starts one.'
+    if scd.scd_wants_journal(history)
+      else ' keeps none. Set `journal: true` under `meta.scd`, which remembers the runs from then on.')
+  ) %}
+  {% do scd.scd_history_check_copyable(history) if history.probe.exists %}
+  {% do scd.scd_undo_runs(history, journal, runs or 1, apply) if extract is none
+    else scd.scd_undo_extract(history, journal, extract, scope, apply) %}
+{% endmacro %}
 
-  {% set effect = scd.scd_fetch(scd.scd_undo_effect_sql(history, journal, first))[0] %}
-  {% set lines = [history.label ~ ': undo ' ~ scd.scd_count(runs, 'run')] %}
+
+{% macro scd_undo_runs(history, journal, count, apply) %}
+  {% set scd = dbt if dbt.scd_quote else fabricscd %}
+  {% set undone = scd.scd_runs_to_undo(history, journal, count) %}
+  {% set target = undone[-1]['run'] | int - 1 %}
+  {% set needed = scd.scd_columns_to_bring_back(history, journal, target) %}
+  {% set after, making_room = scd.scd_make_room_for_journal(history, needed) %}
+  {% set table, rewind = scd.scd_table_to_rewrite(after, after.columns), scd.scd_rewind(history, journal, target) %}
+  {% set counts = scd.scd_difference_counts(history, scd.scd_stage_difference_sql(
+    table, 'select ' ~ scd.scd_journal_columns_sql(needed, 'value') ~ ' from ' ~ history.rows,
+    'select * from ' ~ scd.scd_standing_sql(journal, 'version', target)
+  )) %}
+  {% set lines, ids = [history.label ~ ': undo ' ~ scd.scd_count(count, 'run')],
+    scd.scd_undo_replaced_ids_sql(history, undone) %}
   {% for run in undone %}
     {% do lines.append('  ' ~ scd.scd_report_run(run)) %}
   {% endfor %}
   {% do scd.scd_report_lines(lines + [
-    'That removes ' ~ scd.scd_count(effect['removes'] | int, 'version')
-    ~ ', and puts ' ~ scd.scd_number(effect['restores'] | int) ~ ' back as they were.'
-  ]) %}
+    'That removes ' ~ scd.scd_count(counts['delete'], 'version') ~ ', and puts '
+    ~ scd.scd_number(counts['insert'] + counts['update'])
+    ~ ' back as they were.'
+  ] + rewind.lines) %}
   {% if not apply %}
     {{ return(scd.scd_report_unapplied('undo')) }}
   {% endif %}
-
-  {% set journal = dict(journal, ordering=remaining[0]['ordering'] if remaining else none) %}
-  {% do scd.scd_history_write(
-    history, [scd.scd_undo_sql(history, journal, undone)] + rewind_ids, [scd.scd_journal_check(journal)], [history]
-  ) %}
-  {% do scd.scd_report_lines(['Undone. Correct the source before the next run, or it loads the same again.']) %}
+  {% set marking = 'update ' ~ journal.runs ~ ' set undone_by = ' ~ journal.run
+    ~ ' where run in (' ~ undone | join(', ', 'run') ~ ');' %}
+  {% set statements = making_room
+    + scd.scd_apply_difference_sql(table, journal, 'undo', rewind.entries, rewind.run_values) %}
+  {% do scd.scd_journalled_write(history, journal, statements + [marking] + ids, [], [history]) %}
+  {% set loaded = undone | selectattr('action', 'in', ('snapshot', 'first load')) | list %}
+  {% do scd.scd_report_lines([
+    'Undone.' ~ (' Correct the source before the next run, or it loads the same again.' if loaded else '')
+  ]) %}
 {% endmacro %}
 
 
-{# The last `count` runs that stand, and those before them, each newest first. An erasure is never taken back. #}
+{#
+  The last `count` runs that stand, newest first. An outside write that has yet to be recorded is one. An erasure and a
+  prune are never taken back, and no undo reaches past the journal's start, a prune's cut-off, or a prune in format 1.
+#}
 {% macro scd_runs_to_undo(history, journal, count) %}
   {% set scd = dbt if dbt.scd_quote else fabricscd %}
+  {% set is_limit = "action = 'start' or action = 'prune' and format = 1 or clock <= (select max(pruned_before) from "
+    ~ journal.runs ~ ')' %}
   {% set rows = scd.scd_fetch(
-    'select top ' ~ ([count, 1000000] | min + 1) ~ ' ' ~ scd.scd_report_run_sql() ~ ', ordering,'
-    ~ ' cast(started_at as varchar(40)) as started_at from ' ~ journal.runs
-    ~ " where undone_by is null and action not in ('undo', 'erase') order by run desc;"
+    'select top ' ~ ([count, 1000000] | min + 1) ~ ' ' ~ scd.scd_report_run_sql()
+    ~ ', cast(started_at as varchar(40)) as started_at, is_limit'
+    ~ '\nfrom (select *, case when ' ~ is_limit ~ ' then 1 else 0 end as is_limit from ' ~ journal.runs ~ ') as runs'
+    ~ "\nwhere is_limit = 1 or undone_by is null and action not in ('undo', 'erase', 'prune', 'upgrade')"
+    ~ '\norder by run desc;'
   ) | list %}
-  {% set actions = rows | map(attribute='action') | list %}
-  {% set possible = actions.index('prune') if 'prune' in actions else actions | length %}
+  {% if journal.outside %}
+    {% set rows = [dict(journal.outside, run=journal.run - 1, action='outside', clock=history.probe.clock, is_limit=0)]
+      + rows %}
+  {% elif journal.before.is_old and not journal.before.is_current %}
+    {% do scd.scd_refuse(
+      history.label ~ ' was changed after the last run of a release that kept only the difference from it, '
+      ~ 'so its journal cannot undo. `scd_restore` brings back a backup.'
+    ) %}
+  {% endif %}
+  {% set limits = rows | map(attribute='is_limit') | map('int') | list %}
+  {% set possible = limits.index(1) if 1 in limits else rows | length %}
   {% if count > possible %}
     {% do scd.scd_refuse(
       '`runs` is ' ~ count ~ ', but ' ~ history.label ~ ' has ' ~ scd.scd_count(possible, 'run') ~ ' to undo since '
-      ~ ('it was pruned' if 'prune' in actions else 'its journal began') ~ '.'
+      ~ ('it was pruned' if 1 in limits and rows[possible]['action'] != 'start' else 'its journal began') ~ '.'
     ) %}
   {% endif %}
-  {{ return((rows[:count], rows[count:])) }}
+  {{ return(rows[:count]) }}
 {% endmacro %}
 
 
-{# A query for the ids that were touched since the run `first`. Before a first load there was nothing. #}
-{% macro scd_undone_ids_sql(history, journal, first) -%}
-  {%- set id = (dbt if dbt.scd_quote else fabricscd).scd_history_id_sql(history) -%}
-select {{ id }} as scd__id from {{ history.table if first['action'] == 'first load' else
-  journal.entries ~ " where scd__kind in ('before', 'added') and scd__run >= " ~ first['run'] }}
-{%- endmacro %}
+{# The journal without the columns that were dropped from the history, and that held no value after the run `target`. #}
+{% macro scd_columns_to_bring_back(history, journal, target) %}
+  {% set scd = dbt if dbt.scd_quote else fabricscd %}
+  {% set dropped, counts, empty = journal.columns | rejectattr('source') | list, [], [] %}
+  {% for column in dropped %}
+    {% do counts.append(scd.scd_count_where_sql(column.target ~ ' is not null') ~ ' as values_' ~ loop.index) %}
+  {% endfor %}
+  {% set row = dropped and scd.scd_fetch('select ' ~ counts | join(', ') ~ ' from '
+    ~ scd.scd_standing_sql(journal, 'version', target) ~ ';')[0] %}
+  {% for column in dropped %}
+    {% do empty.append(column) if not row['values_' ~ loop.index] %}
+  {% endfor %}
+  {{ return(dict(journal, columns=journal.columns | reject('in', empty) | list)) }}
+{% endmacro %}
 
 
-{# The versions to put back, to go after FROM. #}
-{% macro scd_undone_versions_sql(history, journal, first) -%}
-{{ (dbt if dbt.scd_quote else fabricscd).scd_journal_since_sql(history, journal, first['run']) }} as saved
-where {{ '1 = 0' if first['action'] == 'first load' else "scd__kind = 'before'" }}
-{%- endmacro %}
-
-
-{% macro scd_undo_effect_sql(history, journal, first) -%}
-  {%- set scd = dbt if dbt.scd_quote else fabricscd -%}
-  {%- set id = scd.scd_history_id_sql(history) -%}
-select coalesce(sum(case when restores = 0 then present end), 0) as removes, coalesce(sum(restores), 0) as restores
-from (
-    select sum(present) as present, sum(1 - present) as restores
-    from (
-        select {{ id }} as scd__id, 1 as present from {{ history.table }}
-        where {{ id }} in ({{ scd.scd_undone_ids_sql(history, journal, first) }})
-        union all
-        select {{ id }}, 0 from {{ scd.scd_undone_versions_sql(history, journal, first) }}
-    ) as versions
-    group by scd__id
-) as ids;
-{%- endmacro %}
-
-
-{% macro scd_undo_sql(history, journal, undone) -%}
-  {%- set scd = dbt if dbt.scd_quote else fabricscd -%}
-  {%- set first = undone[-1] -%}
-  {%- set ids = scd.scd_undone_ids_sql(history, journal, first) -%}
-  {%- set names = history.probe.columns | map(attribute='quoted') | join(', ') -%}
-{{ scd.scd_journal_before_sql(history, journal, ids) }}
-delete from {{ history.table }}{{ '' if first['action'] == 'first load' else
-  ' where ' ~ scd.scd_history_id_sql(history) ~ ' in (' ~ ids ~ ')' }};
-insert into {{ history.table }} ({{ names }})
-select {{ names }} from {{ scd.scd_undone_versions_sql(history, journal, first) }};
-delete from {{ journal.entries }} where scd__kind in ('row', 'extract') and scd__run >= {{ first['run'] }};
-update {{ journal.runs }} set undone_by = {{ journal.run }}
-where run in ({{ undone | map(attribute='run') | join(', ') }});
-{{ scd.scd_journal_after_sql(history, journal, 'undo', {}, true) }}
-{%- endmacro %}
-
-
-{# Statements that give the map of replaced ids what it held before the repairs among `undone`, from their backup. #}
+{#
+  Statements that give the map of replaced ids what it held before a repair or restore among `undone`, from their
+  backup.
+#}
 {% macro scd_undo_replaced_ids_sql(history, undone) %}
   {% set scd = dbt if dbt.scd_quote else fabricscd %}
-  {% set repair = undone | selectattr('action', 'eq', 'repair') | list | last %}
-  {% set beside = scd.scd_tables_beside(history) if repair else none %}
+  {% set run = undone | selectattr('action', 'in', ('repair', 'restore')) | list | last %}
+  {% set beside = scd.scd_tables_beside(history) if run else none %}
   {% set ids = beside and beside.companions.get('__replaced_ids') %}
   {% if not ids %}
     {{ return([]) }}
   {% endif %}
-  {% set made = scd.scd_time_text(repair['started_at'])[:23] ~ '000' %}
+  {% set made = scd.scd_time_text(run['started_at'])[:23] ~ '000' %}
   {% set backup = beside.backups | selectattr('time', 'eq', made) | first %}
   {% if not backup %}
     {% do scd.scd_refuse(
-      'Run ' ~ repair['run'] ~ ' is a repair whose backup is gone, so ' ~ ids.label ~ ' cannot be put back as it was. '
-      ~ 'Drop or rename that table, then undo again.'
+      'Run ' ~ run['run'] ~ ' is a ' ~ run['action'] ~ ' whose backup is gone, so ' ~ ids.label
+      ~ ' cannot be put back as it was. Drop or rename that table, then undo again.'
     ) %}
   {% endif %}
   {{ return(scd.scd_restore_ids_sql(history, backup.companions.get('__replaced_ids'), ids)) }}

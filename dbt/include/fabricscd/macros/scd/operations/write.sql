@@ -18,8 +18,15 @@
 {% endmacro %}
 
 
-{# Checks that `table` has the columns that it had, and row for row exactly what `backup` has. #}
+{# Checks that `table` has the columns that it had, and the rows that `backup` has. #}
 {% macro scd_backed_up_checks(table, backup) %}
+  {% set scd = dbt if dbt.scd_quote else fabricscd %}
+  {{ return([scd.scd_columns_check(table), scd.scd_same_rows_check(table, backup)]) }}
+{% endmacro %}
+
+
+{# The check that `table` has row for row exactly what `backup` has. `name` tells two such checks apart. #}
+{% macro scd_same_rows_check(table, backup, name='differences') %}
   {% set scd, values = dbt if dbt.scd_quote else fabricscd, [] %}
   {% for column in table.probe.columns %}
     {% do values.append(scd.scd_comparable(table.probe, column)) %}
@@ -39,10 +46,9 @@
         having sum(scd__side) <> 0
     ) as different
   {%- endset %}
-  {{ return([
-    scd.scd_columns_check(table),
-    scd.scd_check('The backup holds every row.', rows, {'differences': 'count_big(*)'}, expected={'differences': 0}),
-  ]) }}
+  {{ return(scd.scd_check(
+    'No row has changed since it was copied.', rows, {name: 'count_big(*)'}, expected={name: 0}
+  )) }}
 {% endmacro %}
 
 
@@ -65,22 +71,18 @@ if @scd__faults > 0 throw 51710, {{ scd.scd_literal(message) }}, 1;
 {%- endmacro %}
 
 
-{# Refuses tables whose rows cannot be copied. A user who sees a column masked would copy the mask. #}
+{# Refuses a table whose `columns` cannot be copied. A user who sees a column masked would copy the mask. #}
 {% macro scd_history_check_copyable(table, is_target=true) %}
   {% set scd = dbt if dbt.scd_quote else fabricscd %}
-  {% for row in scd.scd_fetch(
-    scd.scd_use_sql(table.database)
-    ~ '\nselect cast(name as nvarchar(128)) as name, is_identity, is_masked from sys.columns'
-    ~ '\nwhere object_id = object_id(' ~ scd.scd_literal(table.local) ~ ');'
-  ) %}
-    {% set column = 'The column `' ~ row['name'] ~ '` of ' ~ table.label %}
-    {% if row['is_masked'] | int %}
+  {% for column in table.columns %}
+    {% set name = 'The column `' ~ column.name ~ '` of ' ~ table.label %}
+    {% if column.masked %}
       {% do scd.scd_refuse(
-        column ~ ' is masked, so its values might be lost. Drop the mask, and add it again afterwards.'
+        name ~ ' is masked, so its values might be lost. Drop the mask, and add it again afterwards.'
       ) %}
-    {% elif row['is_identity'] | int and is_target %}
+    {% elif column.identity and is_target %}
       {% do scd.scd_refuse(
-        column ~ ' is an IDENTITY, which takes no values. Run `dbt snapshot` first, which makes it a plain one.'
+        name ~ ' is an IDENTITY, which takes no values. Run `dbt snapshot` first, which makes it a plain one.'
       ) %}
     {% endif %}
   {% endfor %}
@@ -90,4 +92,18 @@ if @scd__faults > 0 throw 51710, {{ scd.scd_literal(message) }}, 1;
 {# Ends the plan of an operation that was not told to write. #}
 {% macro scd_report_unapplied(verb) %}
   {% do log('Nothing was written. To ' ~ verb ~ ', add `apply: true`.', info=true) %}
+{% endmacro %}
+
+
+{#
+  Removes a table that stands beside a history. One that a security policy binds cannot be dropped, so it is emptied.
+#}
+{% macro scd_discard(probe, table) %}
+  {% set scd = dbt if dbt.scd_quote else fabricscd %}
+  {% set policies = scd.scd_protection_of(probe, table.database, table.local).policies %}
+  {{ return({
+    'sql': ('truncate table ' if policies else 'drop table if exists ') ~ table.local ~ ';',
+    'line': 'drop ' ~ table.identifier if not policies
+      else 'empty ' ~ table.identifier ~ '. To drop it, take it out of the security policy ' ~ policies[0],
+  }) }}
 {% endmacro %}

@@ -18,7 +18,10 @@
   {% set is_thorough = 'thorough' in fallbacks or history.former not in (none, 'none') %}
   {% set route, is_beside = scd.scd_route(history), 'build_beside' in fallbacks %}
   {% set stage = scd.scd_stage_table(history, 'ordinary_table' in fallbacks or is_beside and route == 'first_load') %}
-  {% set first_versions = is_beside and route == 'backfill' and scd.scd_stage_table(history, true) ~ '_first' %}
+  {% set first_versions = route == 'backfill' and not probe.exists
+    and (scd.scd_stage_table(history, true) if is_beside else stage) ~ '_first' %}
+  {% set first_journal = is_beside and scd.scd_wants_journal(history)
+    and scd.scd_stage_table(history, true) ~ '_journal' %}
   {% set own_staging = not history.get('ignores_overrides') and scd.scd_override('snapshot_staging_table') %}
   {% set own_merge = not history.get('ignores_overrides') and scd.scd_override('snapshot_merge_sql') %}
   {% set is_packed = all_columns | length > 1021 %}
@@ -52,8 +55,9 @@
     'clock': scd.scd_time_sql(probe.clock),
     'believed': scd.scd_time_sql(probe.believed),
     'stage': stage,
-    'work_tables': scd.scd_work_tables(stage, route) + ([first_versions] if first_versions else []),
+    'work_tables': scd.scd_work_tables(stage, route) + [first_versions, first_journal] | select | list,
     'first_versions': first_versions,
+    'first_journal': first_journal,
     'is_packed': is_packed,
     'has_checksum_column': not (is_packed or own_staging),
     'shows_ids': own_staging or own_merge,
@@ -109,7 +113,7 @@
 {# The staging table, and those that a backfill fills on the way to it. #}
 {% macro scd_work_tables(stage, route) %}
   {% set tables = [stage] %}
-  {% for name in ['rows', 'known', 'extracts', 'sightings', 'timeline'] if route == 'backfill' %}
+  {% for name in ['delivered', 'extracts', 'timeline'] if route == 'backfill' %}
     {% do tables.append(stage ~ '_' ~ name) %}
   {% endfor %}
   {{ return(tables) }}

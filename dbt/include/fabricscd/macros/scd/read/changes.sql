@@ -87,7 +87,7 @@ case
 {% macro scd_first_seen_times(history) %}
   {% set scd, settings, times = dbt if dbt.scd_quote else fabricscd, history.settings, [] %}
   {% set column = settings.deleted_when and scd.scd_find_column(history.updated_at or '', history.data) %}
-  {% if column and not settings.extract_time and column not in scd.scd_named_columns(history, settings.overwrite) %}
+  {% if column and column not in scd.scd_named_columns(history, settings.overwrite) %}
     {% do times.append(scd.scd_updated_at_sql(history, column.quoted, column.type)) %}
   {% endif %}
   {% if history.meta.updated_at != history.meta.valid_from %}

@@ -38,13 +38,3 @@
     ) %}
   {% endfor %}
 {% endmacro %}
-
-
-{#
-  An int that is NULL, unless `condition` holds: then the query fails, and the error quotes `message` and the SQL
-  `detail`. A query has no other way to raise an error, and a check made beforehand would not reach a view.
-#}
-{% macro scd_fail_if_sql(condition, message, detail) -%}
-cast(case when {{ condition }}
-            then concat('{{ message.replace("'", "''") }}', {{ detail }}) end as int)
-{%- endmacro %}

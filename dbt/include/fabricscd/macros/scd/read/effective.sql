@@ -2,10 +2,10 @@
   The history in business time: each value holds from the date in `column` until the entity's next date.
   For one date, the version recorded last wins. `known_at` reads the history as it stood then.
 #}
-{% macro scd_effective(snapshot, column, as_of=none, known_at=none, entity=none) -%}
+{% macro scd_effective(snapshot, column, as_of=none, known_at=none, entity=none, estimate=false) -%}
   {%- if execute -%}
     {%- set scd = dbt if dbt.scd_quote else fabricscd -%}
-    {%- set history = scd.scd_readable_at(snapshot, known_at, true) -%}
+    {%- set history = scd.scd_readable_at(snapshot, known_at, estimate, true) -%}
     {%- set column, forever = scd.scd_history_column(history, column), scd.scd_history_forever_sql() -%}
     {%- set parts = scd.scd_history_entity(history, column, entity) -%}
     {%- set row_per_date = parts | map(attribute='sql') | sort != history.key | map(attribute='sql') | sort -%}

@@ -7,6 +7,9 @@
     staged          the ordinary work tables that are dropped once that transaction has ended
     repeatable      whether a new session may do it all again; `creating`, whether the table is being created
     hook_committed  whether a hook has made something permanent, so that no try may follow
+    has_hooks       whether pre-hooks have run in it. The journal has their writes as `own_run`, if that is set, which
+                    started at a time in `recorded`
+    notes           for the result line
     catches_errors  whether a batch that fails returns the verdict `failed`, for `scd_doctor`
 #}
 {% macro scd_new_run(spec, sql) %}
@@ -16,7 +19,7 @@
     'is_dry': scd.scd_flag_var('scd_dry_run'), 'log': [],
     'fallbacks': ['ordinary_table'] if scd.scd_flag_var('scd_stage_in_table') else [],
     'shares': false, 'begun': false, 'staged': [], 'repeatable': false, 'creating': false, 'hook_committed': false,
-    'catches_errors': false,
+    'has_hooks': false, 'own_run': none, 'recorded': [], 'notes': [], 'catches_errors': false,
   }) }}
 {% endmacro %}
 
@@ -28,13 +31,13 @@
 {% macro scd_attempt(run) %}
   {% set scd = dbt if dbt.scd_quote else fabricscd %}
   {% do scd.scd_start_transaction(run) if not run.is_dry %}
-  {% for _ in range(8) %}
+  {% for _ in range(12) %}
     {% set probe = scd.scd_probe(run.spec, run.log, 'ordinary_table' in run.fallbacks) %}
     {% do scd.scd_join_transaction(run, probe) %}
     {% set plan = scd.scd_plan_run(run, probe) %}
-    {% set outcome = scd['scd_run_' ~ plan.route](run, plan) %}
+    {% set outcome = scd.scd_try(run, plan) %}
     {% if run.shares and not (run.is_dry or outcome.setback) %}
-      {% set outcome = scd.scd_finish_transaction(run, probe.exists) or outcome %}
+      {% set outcome = scd.scd_finish_transaction(run, probe) or outcome %}
     {% endif %}
     {% if not outcome.setback %}
       {% do scd.scd_warn_about_columns(plan, outcome.alterations) %}
@@ -50,7 +53,15 @@
 {% endmacro %}
 
 
-{# The same under the adapter, which can drop the work tables if a hook fails. #}
+{# One try, by the plan's route. Returns an outcome, or a `setback` with the `row` that tells of it. #}
+{% macro scd_try(run, plan) %}
+  {% set scd = dbt if dbt.scd_quote else fabricscd %}
+  {% set journal = scd.scd_journal_for_run(run, plan) %}
+  {{ return(journal if journal and journal.setback else scd['scd_run_' ~ plan.route](run, plan, journal)) }}
+{% endmacro %}
+
+
+{# `scd_attempt` under the adapter, which can drop the work tables if a hook fails. #}
 {% macro scd_tidy_attempt(run) %}
   {{ return(adapter.tidy_up_on_failure((dbt if dbt.scd_quote else fabricscd).scd_attempt, run)) }}
 {% endmacro %}

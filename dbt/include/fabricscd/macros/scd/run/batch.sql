@@ -59,8 +59,8 @@
 
 {# Drops the work tables once they have served. On Fabric that costs as much as a query, so a small #temp one stays. #}
 {% macro scd_drop_spent_tables_sql(plan) -%}
-  {%- set is_small = plan.stage[0] == '#' and plan.route == 'compare' -%}
-if @scd__verdict is null{{ ' and @scd__writes > 100000' if is_small }}
+  {%- set rows = '@scd__writes' ~ (' + @scd__delivered' if plan.route == 'backfill' else '') -%}
+if @scd__verdict is null{{ ' and ' ~ rows ~ ' > 100000' if plan.stage[0] == '#' and plan.probe.exists }}
 begin
     {{ (dbt if dbt.scd_quote else fabricscd).scd_drop_work_tables_sql(plan) | indent }}
 end;

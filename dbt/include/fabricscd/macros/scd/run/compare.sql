@@ -1,37 +1,23 @@
-{#
-  The route for a snapshot that has a table. One batch stages the changes, checks them and writes them.
-  If that raises a question, it writes nothing, and the judge either refuses or has the staged rows written after all.
-#}
-{% macro scd_run_compare(run, plan) %}
-  {% set scd, history = dbt if dbt.scd_quote else fabricscd, plan.history %}
+{# The route for a plain snapshot that has a table. One batch stages the changes, checks them and writes them. #}
+{% macro scd_run_compare(run, plan, journal) %}
+  {% set scd = dbt if dbt.scd_quote else fabricscd %}
   {% set newest = scd.scd_newest_time(run, plan) %}
-  {% set changes = scd.scd_staging_ctes(plan, 'scd_changes_sql', scd.scd_lookback_bound(plan, newest)) %}
-  {% set found = scd.scd_find_journal(history, run.log) if scd.scd_wants_journal(history) else none %}
-  {% set journal = found and scd.scd_expected_journal(found) %}
-  {% set checks = [
-    scd.scd_columns_check(history), scd.scd_tally(plan), scd.scd_changing_keys_check(plan),
-    scd.scd_survey(plan, newest),
-  ] %}
-  {% set questions = scd.scd_questions_sql(plan) + [found and scd.scd_journal_question_sql(found)] %}
-  {% set row = scd.scd_send_write(run, plan, 'compare and write', dict(
-    scd.scd_changes_to_write(run, plan, journal),
-    stage=scd.scd_stage_sql(plan, changes),
-    checks=checks + [found and scd.scd_journal_seal(history, found)],
-    verdicts=dict(scd.scd_setbacks_sql(plan), question=questions),
-  )) %}
-
-  {% if row['verdict'] == 'question' %}
-    {% do scd.scd_judge(run, plan, scd.scd_summary(row)) %}
-    {% set journal = found and dict(scd.scd_checked_journal(found, row), ordering=none) %}
-    {% set row = scd.scd_send_write(run, plan, 'write', dict(
-      scd.scd_changes_to_write(run, plan, journal),
-      checks=checks + [found and scd.scd_journal_check(journal)], verdicts=scd.scd_setbacks_sql(plan),
-    )) %}
-  {% endif %}
-  {% if row['verdict'] %}
-    {{ return(scd.scd_setback(run, plan, row)) }}
-  {% endif %}
-  {{ return(scd.scd_outcome(plan, scd.scd_summary(row), journal)) }}
+  {% set stage = scd.scd_stage_sql(
+    plan, scd.scd_staging_ctes(plan, 'scd_changes_sql', scd.scd_lookback_bound(plan, newest))
+  ) %}
+  {% set checks = [scd.scd_tally(plan), scd.scd_changing_keys_check(plan), scd.scd_survey(plan, newest)] %}
+  {% set merge = '-- End the open versions of the keys that change, and insert the new ones.\n'
+    ~ scd.scd_chosen_merge_sql(plan) %}
+  {% set write = scd.scd_changes_to_write(
+    run, plan, journal, checks, [merge], '@scd__writes > 0',
+    journal and scd.scd_written_keys_sql(plan, scd.scd_altered_history(plan)), journal and scd.scd_counts_of(checks)
+  ) %}
+  {% set write = dict(write, stage=stage, verdicts=dict(write.verdicts, **scd.scd_setbacks_sql(plan))) %}
+  {% set row = scd.scd_send_judged(
+    run, plan, 'compare and write', write, scd.scd_questions_sql(plan) + [scd.scd_deletion_question_sql(plan)],
+    scd.scd_judge
+  ) %}
+  {{ return(scd.scd_setback(run, plan, row) if row['verdict'] else scd.scd_outcome(run, plan, scd.scd_summary(row))) }}
 {% endmacro %}
 
 

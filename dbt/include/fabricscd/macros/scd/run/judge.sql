@@ -1,13 +1,11 @@
 {#
-  Conditions on the checks' variables, of which one holds whenever `scd_judge` may object, and seldom otherwise.
-  A source that has collapsed deletes over nine tenths of the live keys. Where some key has several open versions, more
-  of them are ending than rows were staged to end them, and the live keys have yet to be counted.
+  Conditions on the checks' variables, of which one holds whenever `scd_history_objection` may object, and seldom
+  otherwise.
 #}
 {% macro scd_questions_sql(plan) %}
   {% set scd = dbt if dbt.scd_quote else fabricscd %}
-  {% set sentinel, ratio = plan.probe.sentinel, plan.settings.max_delete_ratio %}
+  {% set sentinel = plan.probe.sentinel %}
   {% set last = scd.scd_time_sql(sentinel) if sentinel else scd.scd_history_forever_sql() %}
-  {% set share = ratio if ratio is not none else 0.9 if plan.deletes_missing else 1 %}
   {{ return([
     '@scd__faults > 0',
     'cast(@scd__latest as datetime2(6)) >= ' ~ last,
@@ -15,20 +13,48 @@
     plan.history.former not in (none, 'none') and '@scd__named = 0',
     scd.scd_always_has_open(plan) and '@scd__open_versions = 0 and @scd__versions > 0',
     scd.scd_retyped_key_columns(plan) and '@scd__new > 0',
-    plan.hard_deletes != 'ignore' and share != 1
-      and '@scd__deleted > ' ~ share ~ ' * @scd__live or @scd__deleted > 0 and @scd__ending > @scd__ends',
   ]) }}
 {% endmacro %}
 
 
-{# Refuses the staged changes if they would damage the history. Nothing has been written yet. #}
-{% macro scd_judge(run, plan, summary) %}
+{#
+  The same for `scd_deletion_objection`. Where some key has several open versions, more of them are ending than rows
+  were staged to end them, and the live keys have yet to be counted.
+#}
+{% macro scd_deletion_question_sql(plan) %}
   {% set scd = dbt if dbt.scd_quote else fabricscd %}
+  {% set share = scd.scd_most_deletions(plan) %}
+  {{ return(
+    share != 1 and '@scd__deleted > ' ~ share ~ ' * @scd__live or @scd__deleted > 0 and @scd__ending > @scd__ends'
+  ) }}
+{% endmacro %}
+
+
+{# The share of the live keys that a run may surely delete. A source that has collapsed deletes over nine tenths. #}
+{% macro scd_most_deletions(plan) %}
+  {% set ratio = plan.settings.max_delete_ratio %}
+  {{ return(
+    1 if plan.hard_deletes == 'ignore' else ratio if ratio is not none else 0.9 if plan.deletes_missing else 1
+  ) }}
+{% endmacro %}
+
+
+{# Refuses the staged changes of a plain run if they would damage the history. Nothing has been written yet. #}
+{% macro scd_judge(run, plan, row) %}
+  {% set scd = dbt if dbt.scd_quote else fabricscd %}
+  {% set summary = scd.scd_summary(row) %}
   {% do scd.scd_refuse_faults(run, plan, scd.scd_staged_faults_sql(plan)) if summary.faults %}
-  {% set objection = scd.scd_sentinel_objection(run, plan, summary)
-    or summary.new and scd.scd_key_type_objection(run, plan, summary)
+  {% set objection = scd.scd_history_objection(run, plan, summary)
     or summary.deleted and scd.scd_deletion_objection(run, plan, summary) %}
   {% do scd.scd_refuse_staged(run, plan, objection) if objection %}
+{% endmacro %}
+
+
+{% macro scd_history_objection(run, plan, summary) %}
+  {% set scd = dbt if dbt.scd_quote else fabricscd %}
+  {{ return(
+    scd.scd_sentinel_objection(run, plan, summary) or summary.new and scd.scd_key_type_objection(run, plan, summary)
+  ) }}
 {% endmacro %}
 
 

@@ -5,11 +5,11 @@
   {% for name in [
     'new', 'changed', 'deleted', 'returned', 'overwritten', 'stale', 'faults', 'undated', 'unbelieved',
     'writes', 'inserts', 'ends', 'ending', 'versions', 'open_versions', 'live', 'unsettled', 'moved', 'named',
-    'applied', 'known', 'late', 'corrected', 'restated', 'removed', 'closed_twins', 'remembered', 'partial', 'pruned',
+    'applied', 'known', 'late', 'corrected', 'restated', 'partial', 'pruned', 'unknown',
   ] %}
     {% do summary.update({name: (row.get(name) or 0) | int}) %}
   {% endfor %}
-  {% for name in ['latest', 'last_start', 'last_end'] %}
+  {% for name in ['latest', 'last_start', 'first_partial'] %}
     {% do summary.update({name: scd.scd_time_text(row.get(name)) or ''}) %}
   {% endfor %}
   {{ return(summary) }}

@@ -6,8 +6,14 @@
   {% do run.update({
     'shares': (has_extras or (pre_hooks + post_hooks) | selectattr('transaction') | list) != [],
     'repeatable': pre_hooks | rejectattr('transaction') | list == [],
-    'begun': false, 'creating': false, 'staged': [],
+    'begun': false, 'creating': false, 'staged': [], 'has_hooks': false, 'own_run': none, 'recorded': [],
   }) %}
+  {% if scd.scd_wants_journal(run.spec) and pre_hooks | selectattr('transaction') | list %}
+    {% do scd.scd_check_combinations(run.spec) %}
+    {% set setback = scd.scd_catch_up_around_hooks(run) %}
+    {% do scd.scd_refuse_conflict(setback.row) if setback %}
+    {% do run.update({'has_hooks': true}) %}
+  {% endif %}
   {% do scd.scd_run_hooks_inside(run, pre_hooks) %}
 {% endmacro %}
 
@@ -73,9 +79,9 @@
 
 
 {# Grants, docs and post-hooks, then the commit. Returns a setback if that meets a conflict. #}
-{% macro scd_finish_transaction(run, existed) %}
+{% macro scd_finish_transaction(run, probe) %}
   {% set scd = dbt if dbt.scd_quote else fabricscd %}
-  {% set relation = this.incorporate(type='table') %}
+  {% set relation, existed = this.incorporate(type='table'), probe.exists %}
   {% do scd.scd_begin(run) %}
   {% do apply_grants(relation, config.get('grants'), should_revoke=should_revoke(existed, full_refresh_mode=false)) %}
   {% do persist_docs(relation, model) %}
@@ -83,6 +89,11 @@
     {% do create_indexes(relation) %}
   {% endif %}
   {% do scd.scd_run_hooks_inside(run, post_hooks) %}
+  {% set has_hooks = scd.scd_wants_journal(run.spec) and post_hooks | selectattr('transaction') | list %}
+  {% set setback = has_hooks and scd.scd_catch_up_around_hooks(run, probe) %}
+  {% if setback %}
+    {{ return(setback) }}
+  {% endif %}
 
   {# If the answer to the commit is lost, the hooks may have taken effect. #}
   {% do run.update({'repeatable': false}) %}

@@ -75,6 +75,20 @@
       ~ 'prices, use the check strategy with the date as an ordinary column, and read it with `scd_effective`.'
     ) %}
   {% endif %}
+  {% if summary.partial %}
+    {% do scd.scd_warn(
+      scd.scd_count(summary.partial, 'extract') ~ ' came again with rows missing and nothing else changed, as after a '
+      ~ 'purge, and had no effect. If the rows are meant to be gone, run once with `--vars "{scd_replace_extract: \''
+      ~ scd.scd_short_time(summary.first_partial) ~ '\'}"`, or a list of such dates.'
+    ) %}
+  {% endif %}
+  {% if summary.unknown %}
+    {% do scd.scd_warn(
+      scd.scd_count(summary.unknown, 'row')
+      ~ ' from before the last prune had no effect, and the history has no such key. '
+      ~ 'If the key was pruned, leave those rows out of the query. If it is new, deliver it with a later time.'
+    ) %}
+  {% endif %}
   {% if summary.latest > plan.probe.horizon %}
     {% do scd.scd_warn(
       'a stored version lies in the future, so a change had to be recorded after it, at ' ~ summary.latest

@@ -1,32 +1,46 @@
 {# What a run writes to a history that exists. #}
 
 {#
-  The parts of `scd_send_write` that alter the columns and apply the staged rows, in the `journal` too.
-  A backfill gives its `summary`, and `more` statements to follow the merge.
+  The parts of `scd_send_write` for a history that exists. They check it, alter its columns, and if `has_work` holds run
+  `changes`. With a `journal`, they record that as `scd_run_recording` says.
 #}
-{% macro scd_changes_to_write(run, plan, journal, summary=none, more=[]) %}
+{% macro scd_changes_to_write(run, plan, journal, checks, changes, has_work, touched, counts) %}
   {% set scd = dbt if dbt.scd_quote else fabricscd %}
+  {% set watches_journal = journal and not run.is_dry %}
+  {% set write = {
+    'checks': [scd.scd_columns_check(plan.history)] + checks
+    + (scd.scd_journal_checks(plan, journal) if watches_journal else []),
+    'verdicts': {'journal': scd.scd_journal_doubts_sql(plan)} if watches_journal else {},
+  } %}
   {% if run.is_dry %}
-    {{ return({}) }}
+    {{ return(write) }}
   {% endif %}
   {% set alterations = scd.scd_plan_alterations(plan) %}
-  {% set changes = [
-    scd.scd_move_sentinel_sql(plan) if plan.is_thorough,
-    '-- End the open versions of the keys that change, and insert the new ones.\n' ~ scd.scd_chosen_merge_sql(plan),
-  ] + more %}
-  {% if plan.probe.has_policy %}
-    {% set added = summary.inserts - summary.removed if summary else '@scd__inserts' %}
-    {% do changes.append(scd.scd_require_visible_sql(plan.history, '@scd__versions + ' ~ added)) %}
+  {% set recording = scd.scd_run_recording(run, plan, journal, touched, counts) if journal
+    else {'preparations': [], 'changes': []} %}
+  {% set preparations = scd.scd_alter_history(run, plan, alterations) + recording.preparations %}
+  {{ return(dict(
+    write, preparations=preparations, widens='widen' in alterations | map(attribute='action'),
+    changes=[scd.scd_move_sentinel_sql(plan) if plan.is_thorough] + changes
+      + [plan.probe.has_policy and scd.scd_require_visible_sql(plan.history, '@scd__versions + @scd__inserts')]
+      + recording.changes,
+    when=none if preparations else has_work ~ (' or @scd__moved > 0' if plan.is_thorough else ''),
+  )) }}
+{% endmacro %}
+
+
+{#
+  Sends the run's batch, and returns its row. If it raises one of `questions`, it writes nothing, and the macro `judge`
+  either refuses or has the staged rows written after all.
+#}
+{% macro scd_send_judged(run, plan, name, write, questions, judge) %}
+  {% set scd = dbt if dbt.scd_quote else fabricscd %}
+  {% set row = scd.scd_send_write(run, plan, name, dict(write, verdicts=dict(write.verdicts, question=questions))) %}
+  {% if row['verdict'] != 'question' %}
+    {{ return(row) }}
   {% endif %}
-  {% set is_certain = alterations or more or journal and not journal.is_current %}
-  {% set has_rows = (summary.writes if summary else '@scd__writes') ~ ' > 0' %}
-  {{ return({
-    'preparations': scd.scd_alter_history(run, plan, alterations)
-      + (scd.scd_prepare_journal(plan, journal, alterations) if journal else []),
-    'changes': scd.scd_journalled(plan, summary, journal, changes, alterations) if journal else changes,
-    'when': none if is_certain else has_rows ~ (' or @scd__moved > 0' if plan.is_thorough else ''),
-    'widens': 'widen' in alterations | map(attribute='action'),
-  }) }}
+  {% do judge(run, plan, row) %}
+  {{ return(scd.scd_send_write(run, plan, 'write', dict(write, stage=none))) }}
 {% endmacro %}
 
 
@@ -38,16 +52,14 @@
   {% set found = scd.scd_send(run.log, 'statistics', scd.scd_blocking_statistics_sql(plan, retyped))
     if retyped and scd.scd_has_statistics(plan.probe) else [] %}
   {% set statistics = found | map(attribute='name') | list %}
-  {{ return(alterations and [scd.scd_protection_guard_sql(plan, alterations)]
-    + scd.scd_alter_sql(plan, plan.history.local, alterations, statistics)) }}
+  {{ return(alterations and [scd.scd_protection_guard_sql(plan.history, alterations)]
+    + scd.scd_alter_sql(plan.history, plan.history.local, alterations, statistics)) }}
 {% endmacro %}
 
 
 {# What a try returns once it has written, or has found nothing to write. #}
-{% macro scd_outcome(plan, summary, journal) %}
+{% macro scd_outcome(run, plan, summary) %}
   {% set scd = dbt if dbt.scd_quote else fabricscd %}
   {% do scd.scd_warn_about_rows(plan, summary) %}
-  {{ return({
-    'summary': summary, 'alterations': scd.scd_plan_alterations(plan), 'notes': scd.scd_journal_notes(plan, journal),
-  }) }}
+  {{ return({'summary': summary, 'alterations': scd.scd_plan_alterations(plan), 'notes': run.notes}) }}
 {% endmacro %}

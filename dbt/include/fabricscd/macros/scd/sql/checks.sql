@@ -1,41 +1,40 @@
 {# The checks of a run, which one statement makes. Each reads only what the config can need. #}
 
-{% macro scd_count_where_sql(condition) %}
-  {{ return('count_big(case when ' ~ condition ~ ' then 1 end)') }}
-{% endmacro %}
 
-
-{# Counts the staged rows. `latest` is the last time that they would write. #}
+{# Counts the staged rows of a plain run. #}
 {% macro scd_tally(plan) %}
-  {% set scd, meta, counts = dbt if dbt.scd_quote else fabricscd, plan.meta, {} %}
-  {% set compares = plan.route == 'compare' %}
+  {% set scd = dbt if dbt.scd_quote else fabricscd %}
+  {% set meta, counts = plan.meta, {} %}
   {% for event in [
     'new', 'changed', 'returned', 'deleted' if plan.hard_deletes != 'ignore', 'overwritten' if plan.overwritten,
-    'stale' if compares and scd.scd_compares_times(plan), 'undated' if compares and plan.time,
-    'unsure' if compares and plan.strategy == 'timestamp', 'uneven' if compares and not plan.reads_once,
+    'stale' if scd.scd_compares_times(plan), 'undated' if plan.time, 'unsure' if plan.strategy == 'timestamp',
+    'uneven' if not plan.reads_once,
   ] | select %}
     {% do counts.update({event: scd.scd_count_where_sql("scd__event = '" ~ event ~ "'")}) %}
   {% endfor %}
   {% set is_ahead = meta.updated_at.alias ~ ' > ' ~ plan.believed
     ~ '\n            and ' ~ meta.updated_at.alias ~ ' <> ' ~ meta.valid_from.alias %}
   {% for name, condition in {
-    'faults': compares and scd.scd_is_fault_sql(),
+    'faults': scd.scd_is_fault_sql(),
     'writes': "dbt_change_type <> 'none'",
     'inserts': plan.probe.has_policy and "dbt_change_type = 'insert'",
-    'ends': compares and plan.hard_deletes != 'ignore' and "dbt_change_type in ('update', 'delete')",
-    'unbelieved': compares and plan.time and "dbt_change_type <> 'none' and " ~ is_ahead,
+    'ends': plan.hard_deletes != 'ignore' and "dbt_change_type in ('update', 'delete')",
+    'unbelieved': plan.time and "dbt_change_type <> 'none' and " ~ is_ahead,
   }.items() if condition %}
     {% do counts.update({name: scd.scd_count_where_sql(condition)}) %}
   {% endfor %}
-  {% if compares %}
-    {% set checksum = 'scd__checksum' if plan.has_checksum_column else 'cast(' ~ meta.scd_id.alias ~ ' as bigint)' %}
-    {% do counts.update({'seen': "coalesce(sum(case when scd__event = 'seen' then " ~ checksum ~ ' end), 0)'}) %}
-  {% endif %}
-  {% set latest = "cast(max(case dbt_change_type when 'insert' then " ~ meta.valid_from.alias
-    ~ " when 'delete' then " ~ meta.valid_to.alias ~ ' end) as varchar(40))' %}
+  {% set checksum = 'scd__checksum' if plan.has_checksum_column else 'cast(' ~ meta.scd_id.alias ~ ' as bigint)' %}
+  {% do counts.update({'seen': "coalesce(sum(case when scd__event = 'seen' then " ~ checksum ~ ' end), 0)'}) %}
   {% set staged = scd.scd_staged_sql(plan) ~ ' as staged' %}
-  {{ return(scd.scd_check('Count the staged rows.', staged, counts, {'latest': latest})) }}
+  {{ return(scd.scd_check('Count the staged rows.', staged, counts, {'latest': scd.scd_latest_staged_sql(plan)})) }}
 {% endmacro %}
+
+
+{# The last time that the staged rows would write, as text. #}
+{% macro scd_latest_staged_sql(plan) -%}
+cast(max(case dbt_change_type when 'insert' then {{ plan.meta.valid_from.alias }}
+            when 'delete' then {{ plan.meta.valid_to.alias }} end) as varchar(40))
+{%- endmacro %}
 
 
 {# The versions of the keys that change have the checksum that staging saw. `ending` counts the open ones. #}
@@ -66,14 +65,14 @@
 #}
 {% macro scd_survey(plan, newest=none) %}
   {% set scd, history, sentinel = dbt if dbt.scd_quote else fabricscd, plan.history, plan.probe.sentinel %}
-  {% set is_backfill, counts, times = plan.route == 'backfill', {'versions': 'count_big(*)'}, {} %}
+  {% set counts, times = {'versions': 'count_big(*)'}, {} %}
   {% set is_far = 'scd__to > ' ~ scd.scd_time_sql(plan.probe.horizon) %}
   {% set is_moved = 'scd__to is null and ' ~ (
     '(scd__end is null or scd__end <> ' ~ scd.scd_time_sql(sentinel) ~ ')' if sentinel else 'scd__end is not null'
   ) %}
   {% for name, condition in {
-    'open_versions': (is_backfill or scd.scd_always_has_open(plan)) and 'scd__to is null',
-    'live': (is_backfill or plan.hard_deletes != 'ignore') and scd.scd_is_live_sql(plan),
+    'open_versions': scd.scd_always_has_open(plan) and 'scd__to is null',
+    'live': plan.hard_deletes != 'ignore' and scd.scd_is_live_sql(plan),
     'unsettled': not plan.is_thorough and is_far ~ (' or scd__end is null' if sentinel else ''),
     'moved': plan.is_thorough and is_moved,
     'named': history.former not in (none, 'none')
@@ -81,8 +80,7 @@
   }.items() if condition %}
     {% do counts.update({name: scd.scd_count_where_sql(condition)}) %}
   {% endfor %}
-  {% do times.update({'last_start': 'cast(max(scd__from) as varchar(40))'}) if is_backfill or sentinel %}
-  {% do times.update({'last_end': 'cast(max(scd__to) as varchar(40))'}) if is_backfill %}
+  {% do times.update({'last_start': 'cast(max(scd__from) as varchar(40))'}) if sentinel %}
   {% set fields = ['to', 'deleted', 'from' if times, 'end' if sentinel or plan.is_thorough] | select | list %}
   {% set versions = scd.scd_timed_versions_sql(plan, fields) if newest
     else scd.scd_stored_sql(dict(plan, key=[]), [], false, fields) %}

@@ -48,7 +48,7 @@ where scd__flagged = 0 or scd__rows > 1 or scd__note <> 'undated'
   plan.probe, history.local, '', '*', versions, scd.scd_clustering(plan), history.query_tag
 ) }}
   {%- else -%}
-exec sp_rename {{ scd.scd_literal(versions) }}, {{ scd.scd_literal(history.identifier) }}, 'OBJECT';
+{{ scd.scd_rename_table_sql(versions, history) }}
   {%- endif -%}
 {%- endmacro %}
 

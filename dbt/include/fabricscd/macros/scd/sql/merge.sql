@@ -5,7 +5,7 @@
   {%- set staged = scd.scd_staged_names(plan) -%}
   {%- if scd.scd_writes_by_merge(plan.probe) -%}
 merge into {{ table }} as history
-using {{ scd.scd_staged_beside_history_sql(plan, source) }}
+using {{ scd.scd_staged_beside_history_sql(plan, source, staged) }}
     on {{ scd.scd_finds_version_sql(plan) }}
 when matched then update set
     {{ scd.scd_assignments_sql(plan) }}
@@ -16,7 +16,7 @@ when not matched and {{ staged.dbt_change_type }} = 'insert' then
 update history set
     {{ scd.scd_assignments_sql(plan) }}
 from {{ table }} as history
-join {{ scd.scd_staged_beside_history_sql(plan, source) }}
+join {{ scd.scd_staged_beside_history_sql(plan, source, staged) }}
     on {{ scd.scd_finds_version_sql(plan) }};
 insert into {{ table }} ({{ columns | join(', ', 'target') }})
 select {{ columns | join(', ', 'alias') }}
@@ -27,13 +27,12 @@ where dbt_change_type = 'insert';
 
 
 {#
-  How a join with the history refers to each column of the staged rows. A key's expression must mean the history's
-  columns there, so then the staged ones are renamed.
+  How a join with the history refers to each column of the staged rows, which have the history's and their `own`.
+  A key's expression must mean the history's columns there, so then the staged ones are renamed.
 #}
-{% macro scd_staged_names(plan) %}
-  {% set scd, names = dbt if dbt.scd_quote else fabricscd, {} %}
-  {% set renames = plan.key | selectattr('expression') | list %}
-  {% for alias in ['dbt_change_type', 'scd__event'] + plan.all_columns | map(attribute='alias') | list %}
+{% macro scd_staged_names(plan, own=['dbt_change_type', 'scd__event']) %}
+  {% set names, renames = {}, plan.key | selectattr('expression') | list %}
+  {% for alias in own + plan.all_columns | map(attribute='alias') | list %}
     {% set renamed = 'scd__' ~ loop.index ~ '_' ~ modules.re.sub('[^A-Za-z0-9_]', '', alias)[:40] %}
     {% do names.update({alias: 'staged.' ~ (renamed if renames else alias)}) %}
   {% endfor %}
@@ -44,14 +43,14 @@ where dbt_change_type = 'insert';
 {% endmacro %}
 
 
-{# The staged rows under those names, to go after JOIN or USING. `more` are further columns of theirs. #}
-{% macro scd_staged_beside_history_sql(plan, source, more=[]) -%}
+{# The staged rows under those `names`, to go after JOIN or USING. #}
+{% macro scd_staged_beside_history_sql(plan, source, names) -%}
   {%- set scd = dbt if dbt.scd_quote else fabricscd -%}
   {%- set items = scd.scd_key_expressions(plan) -%}
   {%- if items -%}
 (
-    select {{ (items + more) | join(', ') }}
-    {%- for alias, name in scd.scd_staged_names(plan).items() if name != 'staged.' ~ alias %},
+    select {{ items | join(', ') }}
+    {%- for alias, name in names.items() if name != 'staged.' ~ alias %},
         {{ alias }} as {{ name | replace('staged.', '', 1) }}
     {%- endfor %}
     from {{ source }} as changes
@@ -66,17 +65,19 @@ where dbt_change_type = 'insert';
   {%- set scd = dbt if dbt.scd_quote else fabricscd -%}
 {{ scd.scd_staged_names(plan).dbt_change_type }} in ('update', 'delete')
         and {{ scd.scd_history_current_sql(scd.scd_altered_history(plan), 'history.') }}
-        and {{ scd.scd_finds_key_sql(plan) }}
+        and {{ scd.scd_finds_key_sql(plan, scd.scd_staged_names(plan),
+          plan.deletes_missing or plan.route == 'backfill') }}
 {%- endmacro %}
 
 
-{% macro scd_finds_key_sql(plan) %}
-  {% set scd, tests = dbt if dbt.scd_quote else fabricscd, [] %}
-  {% set names = scd.scd_staged_names(plan) %}
+{# The source's NOT NULL holds for the staged keys, unless some come `from_history`. #}
+{% macro scd_finds_key_sql(plan, names, from_history) %}
+  {% set scd = dbt if dbt.scd_quote else fabricscd %}
+  {% set tests = [] %}
   {% for part in plan.key %}
     {% set staged, stored = names[part.alias], part.expression or 'history.' ~ part.target %}
-    {% set may_be_null = part.nullable or plan.deletes_missing or plan.route == 'backfill' %}
-    {% do tests.append(scd.scd_matches_sql(staged, stored, part.type) if may_be_null else staged ~ ' = ' ~ stored) %}
+    {% do tests.append(scd.scd_matches_sql(staged, stored, part.type) if part.nullable or from_history
+      else staged ~ ' = ' ~ stored) %}
   {% endfor %}
   {{ return(tests | join('\n        and ')) }}
 {% endmacro %}

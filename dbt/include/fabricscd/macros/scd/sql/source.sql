@@ -46,11 +46,6 @@ select {{ values | join(', ') }},
 {%- endmacro %}
 
 
-{% macro scd_named_sql(value, name) %}
-  {{ return(value if value == name else value ~ ' as ' ~ name) }}
-{% endmacro %}
-
-
 {# The parts of the key that are expressions, as items of a select list. #}
 {% macro scd_key_expressions(plan) %}
   {% set items = [] %}

@@ -125,3 +125,13 @@ case
     column.type.family != 'moment' or scd.scd_time_unit(column.source_type) == scd.scd_time_unit(column.type)
   )) }}
 {% endmacro %}
+
+
+{# True for a UTC time in or beside the hour that the time zone repeats, when local times have no order. #}
+{% macro scd_in_repeated_hour_sql(plan, time) -%}
+  {%- set zone = (dbt if dbt.scd_quote else fabricscd).scd_literal(plan.settings.updated_at_timezone) -%}
+case when {{ time }} between '1901-01-01' and {{ plan.believed }} then
+                    datepart(tzoffset, dateadd(hour, -1, {{ time }}) at time zone 'UTC' at time zone {{ zone }})
+                    - datepart(tzoffset, dateadd(hour, 1, {{ time }}) at time zone 'UTC' at time zone {{ zone }})
+                else 0 end > 0
+{%- endmacro %}

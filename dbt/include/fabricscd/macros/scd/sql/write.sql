@@ -51,35 +51,17 @@ where {{ scd.scd_history_open_sql(history) }}{{ scd.scd_end_sql(history) }}
 {%- endmacro %}
 
 
-{# The history once its columns are altered. #}
-{% macro scd_altered_history(plan) %}
-  {% set meta, key, data = {}, [], plan.dropped | list %}
-  {% for column in plan.columns %}
-    {% do data.append({'quoted': column.target, 'type': column.type}) %}
-  {% endfor %}
-  {% for role, column in plan.meta.items() %}
-    {% do meta.update({role: {'quoted': column.target, 'type': column.type}}) %}
-  {% endfor %}
-  {% for part in plan.key %}
-    {% do key.append({'sql': part.expression or part.target, 'type': part.type}) %}
-  {% endfor %}
-  {{ return(dict(plan.history, meta=meta, key=key, data=data, rows=plan.history.local)) }}
-{% endmacro %}
-
-
-{# A query for the ids of the versions that the write adds, changes or removes. #}
-{% macro scd_touched_ids_sql(plan) -%}
+{# A join, for `scd_changed_versions_sql`, with the keys that a plain run writes. `history` is the altered one. #}
+{% macro scd_written_keys_sql(plan, history) -%}
   {%- set scd = dbt if dbt.scd_quote else fabricscd -%}
-  {%- set history, id = scd.scd_altered_history(plan), plan.meta.scd_id -%}
-select {{ id.alias }} as scd__id from {{ plan.stage }}
-where dbt_change_type = 'insert'{{ " or scd__event in ('restated', 'removed', 'twin')" if plan.route == 'backfill' }}
-union all
-select history.{{ id.target }} from {{ history.local }} as history
-join {{ scd.scd_staged_beside_history_sql(plan, plan.stage) }}
-    on {{ scd.scd_finds_version_sql(plan) }}
-  {%- if plan.is_thorough %}
-union all
-select {{ id.target }} from {{ history.local }}
-where @scd__moved > 0 and {{ scd.scd_history_open_sql(history) }}
-  {%- endif -%}
+  {%- set tests = [] -%}
+{{ '\n    ' }}join (
+        select distinct
+  {%- for part in history.key %}
+    {%- set staged = plan.key[loop.index0] %} {{ staged.expression or staged.alias }} as {{ part.alias }}{{ ','
+      if not loop.last }}
+    {%- do tests.append(scd.scd_matches_sql('touched.' ~ part.alias, part.sql, part.type)) %}
+  {%- endfor %}
+        from {{ plan.stage }} where dbt_change_type <> 'none'
+    ) as touched on {{ tests | join(' and ') }}
 {%- endmacro %}

@@ -1,7 +1,7 @@
 {# `updated_at` as an instant, after `updated_at_timezone` and `updated_at_precision`. NULL stays NULL. #}
-{% macro scd_updated_at_sql(plan, raw, type) %}
+{% macro scd_updated_at_sql(spec, raw, type) %}
   {% set scd = dbt if dbt.scd_quote else fabricscd %}
-  {% set value, zone = scd.scd_instant_sql(raw, type), plan.settings.updated_at_timezone %}
+  {% set value, zone = scd.scd_instant_sql(raw, type), spec.settings.updated_at_timezone %}
   {% if zone %}
     {# Text keeps an offset of its own, and the first and last years have no room for one. #}
     {% set as_is = [value ~ " not between '0002-01-01' and '9999-01-01'"] %}
@@ -12,13 +12,13 @@
       ~ " at time zone 'UTC' as datetime2(6))" %}
     {% set value = 'case when ' ~ as_is | join(' or ') ~ '\n            then ' ~ value ~ ' else ' ~ zoned ~ ' end' %}
   {% endif %}
-  {{ return(scd.scd_to_precision_sql(plan, value)) }}
+  {{ return(scd.scd_to_precision_sql(spec, value)) }}
 {% endmacro %}
 
 
-{% macro scd_to_precision_sql(plan, value) %}
+{% macro scd_to_precision_sql(spec, value) %}
   {% set scd = dbt if dbt.scd_quote else fabricscd %}
-  {% set digits = plan.settings.updated_at_precision %}
+  {% set digits = spec.settings.updated_at_precision %}
   {{ return(value if digits in (none, 6) else scd.scd_cut_digits_sql(value, digits)) }}
 {% endmacro %}
 
@@ -28,17 +28,21 @@
 {% endmacro %}
 
 
-{# True for a UTC time in or beside the hour that the time zone repeats, when local times have no order. #}
-{% macro scd_in_repeated_hour_sql(plan, time) -%}
-  {%- set zone = (dbt if dbt.scd_quote else fabricscd).scd_literal(plan.settings.updated_at_timezone) -%}
-case when {{ time }} between '1901-01-01' and {{ plan.believed }} then
-                    datepart(tzoffset, dateadd(hour, -1, {{ time }}) at time zone 'UTC' at time zone {{ zone }})
-                    - datepart(tzoffset, dateadd(hour, 1, {{ time }}) at time zone 'UTC' at time zone {{ zone }})
-                else 0 end > 0
-{%- endmacro %}
-
-
 {# True unless `time` is more than a day after `reference`. #}
 {% macro scd_within_a_day_sql(time, reference) -%}
 ({{ time }} <= {{ reference }} or datediff_big(microsecond, {{ reference }}, {{ time }}) <= 86400000000)
 {%- endmacro %}
+
+
+{# A stored row's `updated_at`: from its own column as the config now reads that, or else the one that was recorded. #}
+{% macro scd_stored_updated_at_sql(history) %}
+  {% set scd = dbt if dbt.scd_quote else fabricscd %}
+  {% set recorded = scd.scd_to_precision_sql(history, scd.scd_history_time_sql(history, 'updated_at')) %}
+  {% set column = history.updated_at and scd.scd_find_alias(history, history.updated_at, history.data) %}
+  {% if not column or column.type.family not in ('moment', 'text')
+    or scd.scd_names_column(history.settings.overwrite, column) %}
+    {{ return(recorded) }}
+  {% endif %}
+  {% set own = scd.scd_updated_at_sql(history, scd.scd_blank_to_null_sql(column.quoted, column.type), column.type) %}
+  {{ return('coalesce(' ~ own ~ ', ' ~ recorded ~ ')') }}
+{% endmacro %}
