@@ -7,6 +7,7 @@ A macro is timed as a table model, so the figure includes storing its result.
 """
 
 import json
+from collections.abc import Iterable
 from pathlib import Path
 
 from benchmarks import sizes
@@ -65,11 +66,13 @@ def tables(schema: str, rows: int, per_key: int) -> dict[str, str]:
     return {name: versions(rows, per_key, later) for name, later in SECONDS_LATER.items()}
 
 
-def timings(runner: Runner, folder: Path) -> list[tuple[str, float]]:
+def timings(
+    runner: Runner, folder: Path, names: Iterable[str] = READINGS
+) -> list[tuple[str, float]]:
     runner.dbt(folder, "run")
     results = json.loads((folder / "target/run_results.json").read_bytes())["results"]
     seconds = {node["unique_id"].split(".")[-1]: node["execution_time"] for node in results}
-    return [(name, seconds[name]) for name in READINGS]
+    return [(name, seconds[name]) for name in names]
 
 
 if __name__ == "__main__":
