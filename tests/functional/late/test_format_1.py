@@ -137,11 +137,8 @@ class TestRelease020(Released):
 
         for number in (20, 21, 22):
             self.run(scd, configs, number, "_anew")
-        # The release lost a delete of this key, and an upgrade restates nothing.
-        lost_delete = {("s701", 2, "")}
-        assert differing_keys() == lost_delete
         self.run(scd, configs, 23, "", "_anew")
-        assert differing_keys() == lost_delete
+        assert differing_keys() == set()
         times = list(itertools.product(configs, (20, 21, 22)))
         calls = [("scd_known", {"snapshot": name, "known_at": day(n)}) for name, n in times]
         for (name, number), known in zip(times, scd.render(*calls), strict=True):
@@ -154,7 +151,7 @@ class TestRelease020(Released):
         )
         assert all(scd.rows(name, "*") == scd.rows(f"{name}_21_left", "*") for name in configs)
         self.run(scd, configs, 23, "", "_anew", clock=25)
-        assert differing_keys() <= lost_delete
+        assert differing_keys() == set()
 
     def test_its_backups_restore(self, scd, configs):
         """One has lost its journal, so the backup's is upgraded and stands in."""

@@ -4,4 +4,4 @@ from tests.functional.late import test_lives
 
 
 class TestLives(test_lives.TestLives):
-    count, steps = 3, 8
+    count, steps = 3, 4

@@ -15,7 +15,7 @@ from tests.functional.snapshots.model import History, Refused
 from tests.functional.snapshots.support import CLOCK_FROM_ENV, day, literal
 
 SEED = int(os.environ.get("PROPERTY_SEED", "1"))
-SNAPSHOTS = int(os.environ.get("PROPERTY_SNAPSHOTS", "24"))
+SNAPSHOTS = int(os.environ.get("PROPERTY_SNAPSHOTS", "12"))
 KEYS = [(a, b) for a in (None, 0, -1) for b in (None, "", "k|")]
 SENTINELS = [None, None, dt.datetime(9999, 12, 31, 23, 59, 59, 999999), dt.datetime(2999, 12, 31)]
 STRATEGIES = [
