@@ -7,6 +7,7 @@ this file under that version too.
 import threading
 from collections import Counter
 from contextlib import closing
+from importlib.metadata import version
 
 import pytest
 
@@ -127,6 +128,8 @@ class TestConflicts:
     @pytest.mark.parametrize("shares", [False, True])
     def test_a_conflict_that_the_commit_raises(self, scd, adapter_output, shares):
         """The rival commits between the merge and the commit. Grants share the transaction."""
+        if shares and version("dbt-fabric").startswith("1.9."):
+            pytest.skip("that release reads grants from a view that the embedded engine lacks")
         name = f"raced_{shares}".lower()
         scd.load(name, FIRST_DAY)
         scd.define(name, hard_deletes="invalidate", grants={"select": []} if shares else None)
