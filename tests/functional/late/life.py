@@ -43,9 +43,9 @@ def assert_same(actual, expected, names=None):
     assert actual == expected, f"lacks {[*expected - actual]}, has {[*actual - expected]}"
 
 
-def values_at(rows, key, time):
+def values_at(rows, key, time, name="v"):
     held = [row for row in rows if key_of(row) == key and row["start"] <= time < row["end"]]
-    return [row["v"] for row in held if not row["marker"]]
+    return [row[name] for row in held if not row["marker"]]
 
 
 def versions_of(history):
@@ -104,7 +104,7 @@ class Life:
 
     def deliver(self):
         source = self.source
-        rows = source.deliver(self.clock)
+        rows = [{**row, "w": 7} for row in source.deliver(self.clock)]
         self.scd.load(self.name, [[row[c] for c in source.columns] for row in rows], source.columns)
         self.scd.define(self.name, self.config)
         yield "run"
@@ -112,6 +112,7 @@ class Life:
             assert_same(self.rows, self.after_a_plain_run(rows), self.names)
         else:
             self.check_deliveries()
+            self.check_filled(rows)
 
     def after_a_plain_run(self, rows):
         history = History()
@@ -125,11 +126,25 @@ class Life:
 
     def check_deliveries(self):
         """A key has the history of one load. If it was amended, only what came anew has changed."""
-        model = versions_of(Remembering().load(self.config, COLUMNS, self.source.known))
+        deliveries = self.source.deliveries(self.source.known)
+        model = versions_of(Remembering().load(self.config, COLUMNS, deliveries))
         exact = [[r for r in rows if key_of(r) not in self.amended] for rows in (self.rows, model)]
         assert_same(*map(self.kept, exact), self.names)
         for key in self.amended if self.source.settings.get("delete_scope") != ["s"] else ():
             self.check_amended(key)
+
+    def check_filled(self, rows):
+        """A row that comes again gives its version the column that the query has gained."""
+        source = self.source
+        if "w" not in source.columns or ("updated_at" in self.config and not source.is_log):
+            return
+        for row in rows:
+            key, time = key_of(row), row["u" if source.is_log else "x"]
+            said = [source.said(each.known, key).get(time) for each in (self.before, source)]
+            is_repeat = all(each and source.content(each) == source.content(row) for each in said)
+            is_ignored = "extract_version" in source.settings and is_repeat and said[1]["lsn"] > row["lsn"]
+            if is_repeat and not is_ignored and time >= self.cut_off and key not in self.amended:
+                assert values_at(self.rows, key, time, "w") in ([7], []), (key, time)
 
     def check_amended(self, key):
         source = self.source
@@ -141,7 +156,7 @@ class Life:
         changed = {time for time in old | new if content(old, time) != content(new, time)}
         if not changed:
             assert_same(
-                *([r for r in rows if key_of(r) == key] for rows in (self.rows, self.before.rows))
+                *([{**r, "w": 7} for r in rows if key_of(r) == key] for rows in (self.rows, self.before.rows))
             )
         if "updated_at" in self.config and not source.is_log:
             return  # Versions need not start at their extract's date.
@@ -152,7 +167,7 @@ class Life:
                 continue
             if last and last not in changed and time >= self.cut_off:
                 assert values == earlier, (key, time)
-            elif last == time and time in new and time in changed:
+            elif last == time and time in new and time in changed and not source.log.carried:
                 assert values == ([new[time]["v"]] if source.is_live(new[time]) else []), (
                     key,
                     time,
@@ -169,7 +184,7 @@ class Life:
         else:
             if "check_cols" in self.config and source.settings.get("delete_scope") != ["s"]:
                 self.config["check_cols"] = self.random.choice(
-                    [["v"], ["v", "s"], ["v", "s", "lsn"]]
+                    [["v"], ["v", "s"], ["v", "s", "phone" if "extract_version" in source.settings else "lsn"]]
                 )
             if self.config["hard_deletes"] != "ignore":
                 self.config["hard_deletes"] = self.random.choice(["invalidate", "new_record"])
@@ -305,8 +320,8 @@ class Life:
         self.amend_always(KEYS if is_timed or "first_valid_from" in source.settings else ())
 
     def withdraw(self):
-        dates = sorted({time for time, _ in self.source.known if time >= self.cut_off})
-        if "extract_time" in self.source.settings and dates:
+        parts = self.source.known if "extract_time" in self.source.settings else ()
+        if dates := sorted({time for time, _ in parts if time >= self.cut_off}):
             date, known = self.random.choice(dates), self.source.known
             self.scd.load(self.name, [], self.source.columns)
             self.source.known = {part: rows for part, rows in known.items() if part[0] != date}

@@ -5,5 +5,9 @@ class TestLate(Cases):
     files = ("late", "backfill")
 
 
+class TestFeeds(Cases):
+    files = ("feeds",)
+
+
 class TestJournal(Cases):
     files = ("journal", "kept", "amendments")

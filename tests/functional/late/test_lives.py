@@ -136,7 +136,8 @@ class TestRunPerExtract:
         plain = {name: History() for name in sources}
         for date in map(day, range(1, 6)):
             for name, source in sources.items():
-                rows, settings = source.state(date), dict(source.settings, extract_time=None)
+                rows, settings = source.state(date), dict(source.settings)
+                settings.update(extract_time=None, extract_version=None)
                 for row in rows:
                     source.known.setdefault((date, source.scope_of(row)), []).append(row)
                 plain[name].run(source.config, COLUMNS, rows, date)

@@ -34,7 +34,7 @@ class History:
     """Rows are dicts with the key in a and b and the time in u. `config` is the snapshot's."""
 
     def __init__(self):
-        self.versions, self.has_markers = defaultdict(list), False
+        self.versions, self.has_markers, self.known_columns = defaultdict(list), False, set()
 
     def run(self, config, columns, rows, clock):
         self.config, self.settings, self.columns = config, config["meta"]["scd"], columns
@@ -43,6 +43,8 @@ class History:
             by_key[key_of(row)].append(row)
         missing = self.missing_keys(by_key, rows)
         self.check(by_key, missing)
+        self.gained = {*columns} - self.known_columns if self.known_columns else set()
+        self.known_columns |= {*columns}
         self.has_markers |= config["hard_deletes"] == "new_record"
         for key, candidates in by_key.items():
             self.record(self.versions[key], candidates[-1])
@@ -95,7 +97,8 @@ class History:
     def record(self, versions, row):
         u, flags = self.time_of(row), "deleted_when" in self.settings
         last = versions[-1] if versions else None
-        if flags and last and "updated_at" in self.config and self.is_stale(last, u):
+        is_stale = last and "updated_at" in self.config and self.is_stale(last, u)
+        if flags and is_stale and not self.is_undated_delete(row):
             return
         if flags and row["v"] == "gone":
             if self.is_live(versions):
@@ -112,12 +115,17 @@ class History:
         elif last.marker or len(open_ones(versions)) > 1 or self.has_changed(last, row, u):
             self.close(versions, u)
             versions.append(Version(dict(row), u, last.end))
-        else:
-            last.values.update({name: row[name] for name in self.settings.get("overwrite", ())})
+        elif not (is_stale and self.config["strategy"] == "timestamp"):
+            names = [*self.settings.get("overwrite", ()), *self.gained]
+            last.values.update({name: row[name] for name in names})
+
+    def is_undated_delete(self, row):
+        return "deleted_when" in self.settings and row["v"] == "gone" and self.time_of(row) == EPOCH
 
     def delete(self, versions, u):
         last, ending = versions[-1], open_ones(versions)
         self.close(versions, u)
+        u = last.updated if u == EPOCH else u
         if self.config["hard_deletes"] == "new_record":
             values = {name: last.values.get(name) for name in self.columns}
             versions.append(Version(values, u or last.end, last.end, marker=True))
@@ -188,13 +196,15 @@ class Remembering(History):
         if "deleted_when" not in self.settings and not self.is_live(versions):
             self.said[key], self.newest[key] = None, EPOCH
         self.last_rows[key], self.stale = row, u < self.newest.get(key, EPOCH)
+        if self.is_undated_delete(row):
+            self.said[key] = None
+            return super().record(versions, row)
         is_flagged = "deleted_when" in self.settings and row["v"] == "gone"
         said = (u, is_flagged, *(row[name] for name in self.config.get("check_cols", ())))
         if not self.stale and said[: 2 if is_flagged else None] != self.said.get(key):
             self.newest[key] = u if self.believes(u) else EPOCH
         self.said[key] = said[: 2 if is_flagged else None]
-        if not (self.stale and "deleted_when" in self.settings):
-            super().record(versions, row)
+        return super().record(versions, row)
 
     def is_stale(self, version, u):
         return self.stale

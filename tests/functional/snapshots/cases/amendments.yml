@@ -253,3 +253,13 @@ correction_ends_as_it_did_when_a_file_inside_it_is_taken_back:
       before: [{scd_correct: {key: 1, since: d3, until: d6, set: {v: fix}, apply: true}}]
     - before: [{scd_undo: {extract: d4, apply: true}}]
   expect: [[1, a, d1, d3], [1, fix, d3, d6], [1, b, d6, null]]
+
+backdated_start_passes_a_marker_that_goes:
+  strategy: check
+  config:
+    hard_deletes: new_record
+    meta: {scd: {extract_time: u, deleted_when: "v = 'gone'", first_valid_from: "1900-01-01"}}
+  runs:
+    - [[1, a, d1], [1, gone, d3], [1, b, d8]]
+    - {rows: [], before: [{scd_undo: {extract: d1, apply: true}}]}
+  expect: [[1, b, "1900-01-01", null]]

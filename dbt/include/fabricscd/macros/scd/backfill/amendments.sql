@@ -21,6 +21,9 @@ scd__read as (
         case when scd__changed + scd__resumes > 0 then 0 when scd__kind = 'delivery' then scd__matched else 1 end
             as scd__was_event,
         case when scd__changed + scd__resumes > 0 or scd__kind = 'delivery' and (scd__follows = 1
+  {%- if backfill.gained | selectattr('alias', 'in', backfill.checked | map(attribute='alias') | list) | list %}
+            or scd__filled is not null and scd__amended = 0
+  {%- endif %}
   {%- if not backfill.is_local %}
             or scd__after_news = 1 and scd__amended = 0 and scd__rules = '{{ backfill.rules }}'
   {%- endif %}) then 1 else 0 end as scd__rejudged,
@@ -56,13 +59,24 @@ scd__read as (
             else {{ scd.scd_in_scope_sql(backfill, 'scd__stands') if backfill.deletes_missing else 0 }} end
                 as scd__counts,
         scd__state as scd__final_state, {{ scd.scd_hash_or_blank_sql(backfill.checked) }} as scd__final_tracked,
-        {{ 'scd__at' if backfill.starts_at_once else 'scd__updated' }} as scd__final_updated,
+        {{ 'scd__at' if backfill.starts_at_once else scd.scd_said_time_sql(backfill) }} as scd__final_updated,
         scd__row as scd__final_source, scd__row as scd__final_overwriter,
         0 as scd__amended, 3 as scd__stored, 0 as scd__holder, 0 as scd__tangled, {{ no_time }} as scd__floor,
         {{ no_time }} as scd__to, {{ scd.scd_null_sql(backfill.meta.scd_id.type) }} as scd__id,
         {{ no_time }} as scd__recorded
     from scd__ordered
 )
+{%- endmacro %}
+
+
+{# The `updated_at` of an extract's row. A delete may have none. #}
+{% macro scd_said_time_sql(backfill) -%}
+  {%- set scd = dbt if dbt.scd_quote else fabricscd -%}
+  {%- if backfill.settings.deleted_when -%}
+case when scd__state = 'flagged' and {{ scd.scd_is_undated_sql('scd__updated') }} then null else scd__updated end
+  {%- else -%}
+scd__updated
+  {%- endif -%}
 {%- endmacro %}
 
 
@@ -148,7 +162,7 @@ scd__traced as (
   {%- set first = 'over (' ~ held ~ ' order by scd__row rows unbounded preceding)' -%}
   {%- set is_delivery = "scd__kind = 'delivery'" -%}
 scd__sorted as (
-    select *, {{ scd.scd_hash_or_blank_sql(backfill.checked) }} as scd__tracked,
+    select *, {{ scd.scd_hash_or_blank_sql(scd.scd_with_seconds(backfill.checked, scd.scd_held_columns(backfill))) }} as scd__tracked,
         case
             when scd__stands = 0 or scd__kind = 'extra' then 0
             when scd__kind <> 'delivery'
@@ -160,7 +174,7 @@ scd__sorted as (
         case when {{ is_delivery }} and scd__changed = 0
             and (scd__in_amendment = 1 or scd__state = 'missing' and scd__was_in_scope = 1 and scd__stored = 1)
             then 1 else 0 end as scd__amended
-    from scd__traced
+    from {{ '(select *' ~ scd.scd_held_values_sql(backfill) ~ '\n        from scd__traced) as held' if backfill.inherited else 'scd__traced' }}
 ),
 scd__amended as (
     select *, scd__changed * sign(scd__counts + scd__stood) as scd__disturbs,
@@ -170,7 +184,8 @@ scd__amended as (
   {%- if backfill.starts_at_once %}
         scd__date as scd__own_updated,
   {%- else %}
-        case when scd__amended = 0 then scd__updated when scd__stored = 1 then first_value(scd__updated) {{ first }} end
+        case when scd__amended = 0 then {{ scd.scd_said_time_sql(backfill) }}
+            when scd__stored = 1 then first_value(scd__updated) {{ first }} end
             as scd__own_updated,
   {%- endif %}
         case when scd__amended = 1 then scd__holder else scd__row end as scd__own_source,

@@ -24,54 +24,90 @@
     'unbelieved': scd.scd_count_where_sql(is_new ~ ' and not '
       ~ scd.scd_within_a_day_sql('scd__final_updated', 'scd__at')),
   } %}
+  {% do delivered.update({'superseded': 'coalesce(max(scd__superseded), 0)'}) if backfill.extract_version %}
+  {% do events.update({'filled': scd.scd_count_where_sql('scd__is_filled = 1')}) if backfill.gained %}
   {% set expected = {'read_run': 'sign(@scd__delivered) * @scd__journal_run'} if rechecks else {} %}
   {{ return([
     scd.scd_check('Count the staged rows.', backfill.stage, staged, {'latest': scd.scd_latest_staged_sql(backfill)}),
     scd.scd_check('Count the delivered rows.', tables.delivered, delivered, expected=expected),
     scd.scd_check('Count the events.', tables.timeline, events),
-    scd.scd_verdicts_check(backfill),
+    scd.scd_extract_verdicts_check(backfill) if backfill.extract else scd.scd_log_verdicts_check(backfill),
   ]) }}
 {% endmacro %}
 
 
 {#
-  What became of the rows or the extracts that were delivered. `unknown` counts ignored rows of keys that are not
-  known.
+  What became of the rows or the extracts that were delivered, for the `verdicts` and those that both have. `unknown`
+  counts ignored rows of keys that are not known, and `remembered` what only the journal gains.
 #}
-{% macro scd_verdicts_check(backfill) %}
+{% macro scd_verdict_counts(verdicts) %}
   {% set scd = dbt if dbt.scd_quote else fabricscd %}
-  {% set counts = {'applied': scd.scd_count_where_sql("scd__verdict in ('new', 'late', 'corrected')")} %}
-  {% for verdict in ('late', 'corrected', 'known', 'partial') if backfill.extract or verdict in ('late', 'corrected') %}
+  {% set counts = {
+    'applied': scd.scd_count_where_sql("scd__verdict in ('new', 'late', 'corrected')"),
+    'pruned': scd.scd_count_where_sql("scd__verdict in ('pruned', 'unknown')"),
+  } %}
+  {% for verdict in ['late', 'corrected'] + verdicts %}
     {% do counts.update({verdict: scd.scd_count_where_sql("scd__verdict = '" ~ verdict ~ "'")}) %}
   {% endfor %}
-  {% do counts.update({'pruned': scd.scd_count_where_sql("scd__verdict in ('pruned', 'unknown')")}) %}
-  {% if not backfill.extract %}
-    {% do counts.update({'unknown': scd.scd_count_where_sql("scd__verdict = 'unknown'")}) %}
-    {{ return(scd.scd_check('Count the verdicts.', backfill.tables.timeline, counts)) }}
-  {% endif %}
-  {% do counts.update({
-    'unknown': "coalesce(sum(case when scd__verdict = 'pruned' then scd__strangers end), 0)",
-    'fewest_rows': 'min(case when scd__applied = 1 then scd__rows end)',
-  }) %}
+  {{ return(counts) }}
+{% endmacro %}
+
+
+{% macro scd_log_verdicts_check(backfill) %}
+  {% set scd = dbt if dbt.scd_quote else fabricscd %}
+  {% set counts, settings = scd.scd_verdict_counts(['unknown', 'outranked']), backfill.settings %}
+  {% set is_new = "scd__origin = 'new' and " %}
+  {% for name, condition in {
+    'remembered': 'scd__adds_row + scd__ends_row > 0',
+    'deferred': settings.deleted_when and is_new ~ 'scd__clock is not null',
+    'hiding': settings.deleted_when and 'scd__hides = 1',
+    'retimed': backfill.sequence_by and 'scd__adds_row = 1 and scd__time > scd__at',
+    'log_faults': backfill.sequence_by and 'scd__fault is not null',
+    'completed': backfill.partial and is_new ~ 'scd__is_completed = 1',
+    'truncates': settings.truncated_when and "scd__state = 'truncate'",
+  }.items() if condition %}
+    {% do counts.update({name: scd.scd_count_where_sql(condition)}) %}
+  {% endfor %}
+  {% do counts.update({'known': '(select count_big(*) from ' ~ backfill.tables.delivered ~ ') - count_big(scd__verdict)'}) %}
+  {{ return(scd.scd_check('Count the verdicts.', backfill.tables.log, counts)) }}
+{% endmacro %}
+
+
+{% macro scd_extract_verdicts_check(backfill) %}
+  {% set scd = dbt if dbt.scd_quote else fabricscd %}
+  {% set counts = dict(
+    scd.scd_verdict_counts(['partial']), known=scd.scd_count_where_sql("scd__verdict in ('known', 'filled')"),
+    unknown="coalesce(sum(case when scd__verdict = 'pruned' then scd__strangers end), 0)",
+    fewest_rows='min(case when scd__replaces = 1 then scd__rows end)', dropping='count_big(scd__dropped)',
+    remembered=scd.scd_count_where_sql('scd__is_higher = 1') if backfill.extract_version else 0,
+  ) %}
   {% for date in scd.scd_replaced_dates() %}
-    {% do counts.update({
-      'replaced_' ~ loop.index: scd.scd_count_where_sql('scd__rows > 0 and ' ~ scd.scd_is_any_date_sql([date]))
-    }) %}
+    {% do counts.update({'replaced_' ~ loop.index: scd.scd_count_where_sql('scd__rows > 0 and ' ~ scd.scd_is_any_date_sql([date]))}) %}
   {% endfor %}
   {% set first_partial = "cast(min(case when scd__verdict = 'partial' then scd__at end) as varchar(40))" %}
   {{ return(scd.scd_check('Count the verdicts.', backfill.tables.extracts, counts, {'first_partial': first_partial})) }}
 {% endmacro %}
 
 
+{# The first extract whose correction drops too many rows. #}
+{% macro scd_dropping_extract_sql(backfill) -%}
+  {%- set scd = dbt if dbt.scd_quote else fabricscd -%}
+select top 1 cast(scd__at as varchar(40)) as dated, scd__dropped as dropped, scd__held as held
+from {{ backfill.tables.extracts }}
+where scd__dropped is not null
+order by scd__at{{ scd.scd_end_sql(backfill.history) }}
+{%- endmacro %}
+
+
 {#
-  For each extract that deletes keys: how many, how many were live before it, and how many it brings.
+  For each extract that deletes keys: how many, how many were live before it, and how many rows it has.
   The live keys are those of the history, with the timeline's events in place of the versions that it replaces.
 #}
 {% macro scd_extract_deletions_sql(backfill) -%}
   {%- set scd = dbt if dbt.scd_quote else fabricscd -%}
   {%- set versions = scd.scd_history_versions_sql(backfill.history, [], [], false, scd.scd_time_sql(none)) -%}
   {%- set replaced = backfill.tables.timeline ~ " where scd__kind in ('version', 'extra') and scd__state = 'live'" -%}
-select cast(scd__at as varchar(40)) as dated, deleted, gain + deleted as arrived, live_after - gain as live
+select cast(scd__at as varchar(40)) as dated, deleted, found, live_after - gain as live
 from (
     select *, sum(gain) over (order by scd__at rows unbounded preceding) as live_after
     from (
@@ -93,6 +129,9 @@ from (
         group by scd__at
     ) as dates
 ) as running
+left join (
+    select scd__at as delivered_at, sum(scd__rows) as found from {{ backfill.tables.extracts }} group by scd__at
+) as sizes on delivered_at = scd__at
 where deleted > 0
 order by scd__at{{ scd.scd_end_sql(backfill.history) }}
 {%- endmacro %}

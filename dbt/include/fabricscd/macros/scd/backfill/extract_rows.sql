@@ -15,8 +15,7 @@
 -- A delivery repeats the one before if it has the same values under the same config.
 scd__deliveries as (
     select {{ scd.scd_delivery_sql(backfill) }}, scd__stood, scd__stands, scd__repeats,
-        case when scd__repeats = 0 or scd__stands = 0 then 1 else scd__insists end as scd__news,
-        cast(null as varchar(9)) as scd__verdict
+        case when scd__repeats = 0 or scd__stands = 0 then 1 else scd__insists end as scd__news
     from (
         select *, case when scd__content = lag(scd__content, 1, 'missing') over (
             {{ backfill.by_scope }}, scd__stands order by scd__at
@@ -30,7 +29,7 @@ scd__deliveries as (
 {# Text for all that the journal remembers of an extract's row. #}
 {% macro scd_remembered_sql(backfill) -%}
   {%- set scd = dbt if dbt.scd_quote else fabricscd -%}
-  {%- set columns = (backfill.compared + backfill.overwritten) | unique(true, 'alias') | list -%}
+  {%- set columns = scd.scd_remembered_columns(backfill) -%}
 case when scd__state = 'missing' then 'missing'
             else concat(scd__rules, scd__untracked, {{ 'scd__updated, ' if backfill.time }}
                 case when scd__state = 'live' then {{ scd.scd_hash_or_blank_sql(columns) }} else 'flagged' end) end
@@ -121,7 +120,7 @@ scd__moving as (
   {%- set missing = dict(scd.scd_unrecorded(backfill, true), at='dates.scd__at', state="'missing'", updated=no_time) -%}
 scd__chained as (
     select listed.*, dates.scd__verdict as scd__fate, dates.scd__next,
-        case when scd__stood = 0 or coalesce(dates.scd__applied, 0) = 0 then 1 else 0 end as scd__stays
+        case when dates.scd__replaces = 1 then 1 - scd__stood else scd__stood end as scd__stays
     from scd__rows as listed
     left {{ scd.scd_date_join_sql(backfill) }}
 ),
@@ -129,7 +128,7 @@ scd__said as (
     select {{ delivery }}, scd__moves, scd__stood, scd__fate, 0 as scd__spare from scd__chained
     union all
     select {{ scd.scd_delivery_sql(backfill, missing, 'listed.') }}, scd__moves,
-        1 - dates.scd__applied, dates.scd__verdict, 0
+        1 - dates.scd__replaces, dates.scd__verdict, 0
     from (
         select *, lead(scd__at) over ({{ backfill.by_scope }} order by scd__at) as scd__again
         from scd__chained where scd__stays = 1
@@ -139,7 +138,7 @@ scd__said as (
         and (scd__again is null or scd__again > dates.scd__at)
   {%- if backfill.probe.exists and backfill.deletes_missing %}
     union all
-    select {{ scd.scd_delivery_sql(backfill, missing, 'listed.') }}, 0, 1 - dates.scd__applied, dates.scd__verdict, 1
+    select {{ scd.scd_delivery_sql(backfill, missing, 'listed.') }}, 0, 1 - dates.scd__replaces, dates.scd__verdict, 1
     from scd__versions as listed
     {{ scd.scd_date_join_sql(backfill, 'dates.scd__at >= scd__from and (scd__to is null or dates.scd__at < scd__to)') }}
     left join {{ backfill.tables.delivered }} as delivered
@@ -147,7 +146,7 @@ scd__said as (
     where scd__deleted = 0 and (
         dates.scd__verdict in ('new', 'late') and delivered.scd__at is null
             and (dates.scd__follows = 0 or dates.scd__previous < scd__from)
-        or dates.scd__applied = 0 and dates.scd__follows = 1
+        or dates.scd__replaces = 0 and dates.scd__follows = 1
     )
   {%- endif %}
 )
@@ -164,10 +163,19 @@ scd__said as (
   {%- if not backfill.probe.exists -%}
 scd__decided as (select {{ delivery }}, scd__stood, 1 as scd__stands, scd__moves as scd__insists from scd__said)
   {%- else -%}
-    {%- set place = 'row_number() over (' ~ backfill.by_scope ~ ', scd__at order by scd__spare) as scd__place' -%}
-{{ scd.scd_compared_sql(backfill, [place], 'scd__spare = 0') }},
+    {%- set same = backfill.by_scope ~ ', scd__at' -%}
+    {%- set is_known, is_offered = 'scd__stood > scd__spare', 'scd__stood + scd__spare = 0' -%}
+    {%- set more = ',\n                row_number() over (' ~ same ~ ' order by scd__spare) as scd__place'
+      ~ scd.scd_offered_values_sql(backfill, same, is_known, is_offered) -%}
+-- Compare each new delivery with the known one of its key and time.
+scd__compared as (
+    select *, {{ scd.scd_rivals_differ_sql(same) }} as scd__differs
+    from {{ scd.scd_rivals_sql(
+      backfill, 'scd__said', same, is_known, is_offered, scd.scd_said_sql(backfill, scd.scd_remembered_columns(backfill)), more
+    ) }}
+),
 scd__decided as (
-    select {{ delivery }},
+    select {{ scd.scd_delivery_sql(backfill, scd.scd_filled_in(backfill)) }},
         case when scd__state = 'missing' and scd__olds = 0 and scd__fate = 'corrected' then 1 else scd__stood end
             as scd__stood,
         case
@@ -178,7 +186,8 @@ scd__decided as (
         end as scd__stands,
         case when scd__moves + scd__spare > 0 then 1 else 0 end as scd__insists
     from scd__compared
-    where scd__spare = 1 and scd__place = 1 or scd__spare = 0 and (scd__stood = 1 or scd__olds = 0 or scd__differs = 1)
+    where scd__spare = 1 and scd__place = 1 or scd__spare = 0
+        and (scd__stood = 1 or scd__fate <> 'filled' and (scd__olds = 0 or scd__differs = 1))
 )
   {%- endif -%}
 {%- endmacro %}

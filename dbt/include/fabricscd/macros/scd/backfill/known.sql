@@ -32,7 +32,7 @@ scd__bounds as (
   {%- endif %}
 ),
 scd__known as (
-    select {{ scd.scd_delivery_sql(backfill, {'anchor': 'scd__first_from'}, 'known.') }}
+    select {{ scd.scd_delivery_sql(backfill, dict(scd.scd_unmarked(), anchor='scd__first_from'), 'known.') }}
     from {{ scd.scd_journal_deliveries_sql(backfill) }} as known
     {{ scd.scd_within_bounds_sql(backfill, 'known') }}
     where (scd__first_at is null or known.scd__at >= scd__first_at)
@@ -54,15 +54,17 @@ join scd__reach as reach on {{ scd.scd_all_match_sql(scd.scd_reach_parts(backfil
 {%- endmacro %}
 
 
-{# A derived table of the deliveries that stand in the journal, in the plan's names and types. #}
-{% macro scd_journal_deliveries_sql(backfill) -%}
+{# A derived table of the deliveries that stand in the journal, or its entries of other `types`, in the plan's terms. #}
+{% macro scd_journal_deliveries_sql(backfill, types=['delivery']) -%}
   {%- set scd = dbt if dbt.scd_quote else fabricscd -%}
   {%- set recorded = scd.scd_history_in(backfill.history, backfill.journal, '') -%}
   {%- set rows -%}
 select {{ scd.scd_journal_values_sql(backfill, backfill.carried) }},
             {{ scd.scd_history_time_sql(recorded, 'updated_at') }} as scd__recorded,
-            scd__at, scd__state, scd__entry, scd__from, scd__rules, scd__untracked
-        from {{ scd.scd_standing_sql(backfill.journal, 'delivery') }}
+            scd__type, scd__at, scd__state, scd__entry, scd__from, scd__rules,
+    {%- if not backfill.extract %} {{ recorded.meta.scd_id.quoted }} as scd__tag,{% endif %}
+        {{ scd.scd_named_sql(scd.scd_known_untracked_sql(backfill), 'scd__untracked') }}
+    from {{ scd.scd_standing_sql(backfill.journal, types) }}
   {%- endset -%}
   {%- set updated = 'scd__at' if backfill.starts_at_once
     else "case scd__state when 'live' then " ~ scd.scd_own_updated_at_sql(backfill)
@@ -79,9 +81,7 @@ select {{ scd.scd_journal_values_sql(backfill, backfill.carried) }},
   {% set items = [] %}
   {% for column in columns %}
     {% set kept = column.stored and backfill.journal.columns | selectattr('name', 'eq', column.stored.name) | first %}
-    {% set value = scd.scd_convert_sql(kept.target, kept.type, column.type) if kept
-      else scd.scd_null_sql(column.type) %}
-    {% do items.append(scd.scd_named_sql(value, column.alias)) %}
+    {% do items.append(scd.scd_value_as_sql(kept and kept.target, kept and kept.type, column.type, column.alias)) %}
   {% endfor %}
   {{ return(items | join(', ')) }}
 {% endmacro %}
@@ -101,8 +101,8 @@ select {{ scd.scd_journal_values_sql(backfill, backfill.carried) }},
 {% endmacro %}
 
 
-{# `scd__versions`: the stored versions within the same bounds. An `extra` one is open, but not its key's last. #}
-{% macro scd_known_versions_sql(backfill) -%}
+{# A derived table of the stored versions, in the plan's terms. #}
+{% macro scd_stored_versions_sql(backfill) -%}
   {%- set scd = dbt if dbt.scd_quote else fabricscd -%}
   {%- set history, values = backfill.history, [] -%}
   {%- for column in backfill.carried -%}
@@ -111,18 +111,24 @@ select {{ scd.scd_journal_values_sql(backfill, backfill.carried) }},
   {%- set values = values + [
     backfill.meta.scd_id.prior ~ ' as scd__id', scd.scd_history_time_sql(history, 'updated_at') ~ ' as scd__recorded'
   ] -%}
-  {%- set versions = scd.scd_history_versions_sql(history, [], values, false, scd.scd_time_sql(none)) -%}
   {%- set updated = 'scd__from' if backfill.starts_at_once else scd.scd_own_updated_at_sql(backfill) -%}
+(
+        select *, {{ (scd.scd_key_expressions(backfill) + [updated ~ ' as scd__updated']) | join(', ') }}
+        from {{ scd.scd_history_versions_sql(history, [], values, false, scd.scd_time_sql(none)) }} as source_data
+    )
+{%- endmacro %}
+
+
+{# `scd__versions`: those within the same bounds. An `extra` one is open, but not its key's last. #}
+{% macro scd_known_versions_sql(backfill) -%}
+  {%- set scd = dbt if dbt.scd_quote else fabricscd -%}
 scd__versions as (
     select stored.*,
         case when scd__to is null and row_number() over (
             partition by stored.{{ backfill.key_aliases | join(', stored.') }}
             order by scd__from desc, case when scd__to is null then 0 else 1 end, scd__deleted, scd__id
         ) > 1 then 1 else 0 end as scd__is_extra
-    from (
-        select *, {{ (scd.scd_key_expressions(backfill) + [updated ~ ' as scd__updated']) | join(', ') }}
-        from {{ versions }} as source_data
-    ) as stored
+    from {{ scd.scd_stored_versions_sql(backfill) }} as stored
     {{ scd.scd_within_bounds_sql(backfill, 'stored') }}
     where (scd__first_from is null or scd__to is null or scd__to > scd__first_from)
         and (scd__last_from is null or scd__from <= scd__last_from or scd__from <= scd__last_at)

@@ -7,21 +7,35 @@ case when left(scd__rules, 6) <> '{{ backfill.rules }}' or scd__untracked <> '{{
 {%- endmacro %}
 
 
-{# Text that is the same for two deliveries if they agree in `columns`, but for those in `scd__ignored`. #}
-{% macro scd_said_sql(backfill, columns) -%}
+{# The columns of which the journal remembers a change. #}
+{% macro scd_remembered_columns(backfill) %}
+  {{ return((backfill.compared + backfill.overwritten + backfill.partial) | unique(true, 'alias') | list) }}
+{% endmacro %}
+
+
+{#
+  Text that is the same for two deliveries if they agree in `columns`, but for those in `scd__ignored`, and in
+  `updated_at` if they are `timed`. Under another config, what is a delete now may have been none then.
+#}
+{% macro scd_said_sql(backfill, columns, timed=false) -%}
   {%- set scd = dbt if dbt.scd_quote else fabricscd -%}
   {%- set parts, times = [], [] -%}
   {%- for column in columns -%}
     {%- do parts.append({'sql': scd.scd_unless_ignored_sql([column], column.alias), 'type': column.type}) -%}
   {%- endfor -%}
-  {%- if not backfill.starts_at_once -%}
+  {%- if timed or not backfill.starts_at_once -%}
     {%- set time = scd.scd_unless_ignored_sql(backfill.time.inputs, 'scd__updated') -%}
     {%- do times.append({'sql': time, 'type': scd.scd_type('datetime2', none, 6)}) -%}
   {%- endif -%}
-  {%- set order = [] if backfill.extract else scd.scd_hash_parts(backfill.order_by) -%}
+  {%- set order = [] if backfill.extract else scd.scd_hash_parts(backfill.order_by + backfill.sequence_by) -%}
+  {%- set flags = [] -%}
+  {%- for column in backfill.gained if scd.scd_names_column(backfill.settings.deleted_when, column) -%}
+    {%- do flags.append(column) -%}
+  {%- endfor -%}
 case when scd__state = 'missing' then 'missing'
-  {%- if backfill.settings.deleted_when %}
-            when scd__state = 'flagged' and scd__ignored is null
+  {%- if backfill.settings.deleted_when or backfill.settings.truncated_when %}
+            when scd__state not in ('live', 'whole')
+                and (scd__ignored is null{{ ' or ' ~ scd.scd_lacks_sql('scd__ignored', flags) if flags }})
                 then concat('flagged', {{ scd.scd_hash_sql(times + order) if times + order else "''" }})
   {%- endif %}
             else {{ scd.scd_hash_sql(parts + times) if parts + times else "''" }} end
@@ -32,38 +46,33 @@ case when scd__state = 'missing' then 'missing'
   {% set scd = dbt if dbt.scd_quote else fabricscd %}
   {% set tests = [] %}
   {% for column in columns %}
-    {% do tests.append("charindex('" ~ scd.scd_column_mark(column.stored or column) ~ "', scd__ignored) > 0") %}
+    {% do tests.append(scd.scd_has_mark_sql('scd__ignored', column)) %}
   {% endfor %}
   {{ return('case when ' ~ tests | join(' or ') ~ ' then null else ' ~ value ~ ' end' if tests else value) }}
 {% endmacro %}
 
 
 {#
-  CTEs that end in `scd__compared`, from `scd__said`, in which a known delivery has `scd__stood` 1. Each is beside the
-  others of its key and time: `scd__olds` and `scd__offers` count them, and `scd__differs` is 1 if they disagree.
-  Only those that meet `takes_part` do. `more` are further columns.
+  A derived table of `rows`, in which those of one partition `same` are rivals. `scd__olds` counts the ones that are
+  known, and `scd__offers` the ones that are offered. Where there are both, each has what it `said` in `scd__says`.
+  `more` is more of a select list.
 #}
-{% macro scd_compared_sql(backfill, more, takes_part='1 = 1') -%}
+{% macro scd_rivals_sql(backfill, rows, same, is_known, is_offered, said, more='') -%}
   {%- set scd = dbt if dbt.scd_quote else fabricscd -%}
-  {%- set same_time = 'over (' ~ backfill.by_scope ~ ', scd__at)' -%}
-  {%- set said = scd.scd_said_sql(
-    backfill, (backfill.compared + backfill.overwritten) | unique(true, 'alias') | list
-  ) -%}
--- Compare each new delivery with the known one of its key and time.
-scd__rivals as (
-    select *, max(case when scd__stood = 1 then {{ scd.scd_ignored_sql(backfill) }} end) {{ same_time }}
-        as scd__ignored,
-        count(case when scd__stood = 1 and {{ takes_part }} then 1 end) {{ same_time }} as scd__olds,
-        count(case when scd__stood = 0 and {{ takes_part }} then 1 end) {{ same_time }} as scd__offers,
-        {{ more | join(',\n        ') }}
-    from scd__said
-),
-scd__compared as (
-    select *, case when min(scd__says) {{ same_time }} <> max(scd__says) {{ same_time }} then 1
-        else 0 end as scd__differs
-    from (
-        select *, case when scd__olds > 0 and scd__offers > 0 and {{ takes_part }} then {{ said }} end as scd__says
-        from scd__rivals
-    ) as summed
-)
+(
+        select *, case when scd__olds > 0 and scd__offers > 0 and ({{ is_known }} or {{ is_offered }})
+            then {{ said }} end as scd__says
+        from (
+            select *, max(case when {{ is_known }} then {{ scd.scd_ignored_sql(backfill) }} end) over ({{ same }}) as scd__ignored,
+                count(case when {{ is_known }} then 1 end) over ({{ same }}) as scd__olds,
+                count(case when {{ is_offered }} then 1 end) over ({{ same }}) as scd__offers{{ more }}
+            from {{ rows }}
+        ) as counted
+    ) as rivals
+{%- endmacro %}
+
+
+{# 1 if the rivals of the partition `same` disagree. #}
+{% macro scd_rivals_differ_sql(same) -%}
+case when min(scd__says) over ({{ same }}) <> max(scd__says) over ({{ same }}) then 1 else 0 end
 {%- endmacro %}

@@ -12,6 +12,7 @@
   {%- set same_start = 'over (' ~ backfill.by_key ~ ', scd__from, scd__is_instant)' -%}
   {%- set of_key = 'over (' ~ backfill.by_key ~ ')' -%}
   {%- set columns = backfill.columns | reject('in', backfill.overwritten) | list -%}
+  {%- set filled = ' + ' ~ scd.scd_is_filled_sql(backfill) if backfill.gained else '' -%}
 {{ scd.scd_stream_sql(backfill) }},
 -- Match each version and gap with the delivery that has its start.
 scd__starts as (
@@ -21,7 +22,7 @@ scd__starts as (
         case when min(scd__values) {{ same_start }} = max(scd__values) {{ same_start }} then 1 else 0 end as scd__agrees
     from (
         select *, case when scd__from is null or scd__kind = 'extra' then null when scd__state <> 'live' then 0
-            else {{ scd.scd_md5_number_sql(scd.scd_hashed_text_sql(scd.scd_hash_parts(columns)), 'bigint') }} end
+            else {{ scd.scd_md5_number_sql(scd.scd_hashed_text_sql(scd.scd_unfilled_parts(backfill, columns)), 'bigint') }} end
                 as scd__values
         from scd__stream
     ) as summed
@@ -39,12 +40,12 @@ scd__matched as (
 scd__touched as (
     select *
     from (
-        select *, max(scd__changed) {{ of_key }} as scd__any_change, max(scd__anchor) {{ of_key }} as scd__floor,
-            max(scd__changed * scd__news + scd__amends) {{ of_key }} as scd__any_news,
+        select *, max(scd__changed{{ filled }}) {{ of_key }} as scd__any_change, max(scd__anchor) {{ of_key }} as scd__floor,
+            max(scd__changed * scd__news + scd__amends{{ filled }}) {{ of_key }} as scd__any_news,
             max(case when scd__kind = 'extra' then 1 else 0 end) {{ of_key }} as scd__has_extras
         from scd__matched
     ) as flagged
-    where scd__any_change = 1 and scd__any_news + scd__has_extras > 0 or scd__verdict is not null
+    where scd__any_change > 0 and scd__any_news + scd__has_extras > 0
 ),
 {{ scd.scd_dated_sql(backfill) }}
 {%- endmacro %}
@@ -70,7 +71,7 @@ scd__stream as (
     union all
     select {{ scd.scd_delivery_sql(dict(backfill, extract=none), stored) }},
         case when scd__is_gap = 1 then 'gap' when scd__is_extra = 1 then 'extra' else 'version' end,
-        1, 1, 0, 0, 0, null,
+        1, 1, 0, 0, 0,
         case when scd__is_gap = 0 then scd__to end, scd__id, scd__recorded, 0,
         case when scd__to <= scd__from or scd__to > scd__next
   {%- if backfill.starts_at_once %}
@@ -101,7 +102,7 @@ select {{ scd.scd_delivery_sql(backfill, gap) }},
         case when scd__is_gap = 1 then 'gap' else 'delivery' end as scd__kind,
         scd__stood, sign(scd__stands + scd__is_gap) as scd__stands,
         case when scd__is_gap = 0 and scd__stood <> scd__stands then 1 else 0 end as scd__changed,
-        scd__repeats, scd__news, case when scd__is_gap = 0 then scd__verdict end as scd__verdict,
+        scd__repeats, scd__news,
         {{ no_time }} as scd__to, {{ scd.scd_null_sql(backfill.meta.scd_id.type) }} as scd__id,
         {{ no_time }} as scd__recorded, scd__is_instant, 0 as scd__tangled
   {%- if backfill.starts_at_once %}

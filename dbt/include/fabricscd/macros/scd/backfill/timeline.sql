@@ -22,11 +22,20 @@
 {{ backfill.listed }}, scd__row, cast(scd__kind as varchar(8)) as scd__kind, scd__date as scd__at, scd__updated,
     cast(scd__state as varchar(8)) as scd__state, scd__entry, cast(scd__rules as varchar(8)) as scd__rules,
     cast(scd__untracked as varchar(8000)) as scd__untracked, scd__from, scd__to, scd__id, scd__recorded,
-    cast(scd__verdict as varchar(9)) as scd__verdict, {{ scd.scd_timeline_fault_sql(backfill) }} as scd__fault,
+    {{ scd.scd_timeline_fault_sql(backfill) }} as scd__fault,
     scd__event, {{ scd.scd_start_or_extras_end_sql(backfill) }} as scd__start, scd__marker,
     cast(scd__final_state as varchar(8)) as scd__final_state, scd__final_updated,
     case when scd__marker = 'stored' then scd__holder else scd__final_source end as scd__source,
     {{ scd.scd_overwriter_sql(backfill) }} as scd__overwriter,
+    {%- if backfill.gained %}
+    {{ scd.scd_filler_row_sql(backfill) }} as scd__filler, {{ scd.scd_is_filled_sql(backfill) }} as scd__is_filled,
+    {%- endif %}
+    {%- for column in scd.scd_held_columns(backfill).values() %}
+    {{ column.alias }},
+    {%- endfor %}
+    {%- if not backfill.extract %}
+    scd__tag,
+    {%- endif %}
     scd__amended * (1 - scd__matched) as scd__borrows, 1 - scd__was_event as scd__is_new, scd__new_from,
     case when scd__entry is not null and (scd__stands = 0 or scd__moved = 1) then 1 else 0 end as scd__ends,
     case when scd__kind = 'delivery' and scd__stands = 1 and (scd__moved = 1 or scd__entry is null and scd__repeats = 0)
@@ -40,7 +49,7 @@
 {% macro scd_events_sql(backfill) -%}
   {%- set steps = 'over (' ~ backfill.by_key ~ ', scd__used order by scd__row' -%}
   {%- set compared = 'scd__final_' ~ ('updated' if backfill.strategy == 'timestamp' else 'tracked') -%}
-  {%- set keeps_marker = 'scd__was_event = 1 and scd__stored = 2' -%}
+  {%- set keeps_marker = 'scd__rejudged = 0 and scd__stored = 2' -%}
 -- Decide what happened to each key.
 scd__judged as (
     select *,
@@ -93,7 +102,8 @@ scd__sifted as (
         then 0 else 1 end as scd__tells
     from (
         select *, case when scd__forced = 1 then 1 else scd__was_event * (1 - scd__rejudged) end as scd__stays,
-            case when {{ scd.scd_within_a_day_sql('scd__final_updated', 'scd__date') }} then 0 else 1 end as scd__resets
+            case when {{ scd.scd_within_a_day_sql('scd__final_updated', 'scd__date') }}
+                or scd__final_state = 'flagged' and scd__final_updated is null then 0 else 1 end as scd__resets
         from scd__read
     ) as marked
 ),
@@ -118,14 +128,15 @@ scd__aged as (
 #}
 {% macro scd_remembering_sql(backfill) -%}
 scd__remembered as (
-    select *, case when scd__new_from = scd__from or scd__new_from is null and scd__from is null then 0
+    select *, case when scd__new_from = scd__from or scd__new_from is null and scd__from is null
+        then {{ 'case when scd__filled is null or scd__entry is null then 0 else 1 end' if backfill.gained else 0 }}
         else 1 end as scd__moved
     from (
         select *,
             case when scd__event is not null then scd__start
                 when scd__rejudged * scd__counts = 0 and scd__matched = 0 then scd__from
                 when scd__amended = 1 then coalesce(scd__from, scd__date) end as scd__new_from
-  {%- if backfill.overwritten %},
+  {%- if backfill.overwritten or backfill.gained %},
             count(scd__event) {{ backfill.running }} as scd__version
   {%- endif %}
         from scd__timed
@@ -134,11 +145,10 @@ scd__remembered as (
 {%- endmacro %}
 
 
-{# The row that gives a version its `overwrite` columns: its last. Under `deleted_when`, a stale row changes nothing. #}
+{# The row that gives a version its `overwrite` columns: its last that is not stale. #}
 {% macro scd_overwriter_sql(backfill) -%}
   {%- if backfill.overwritten -%}
-coalesce(max(case when scd__counts = 1 and scd__final_state = 'live' and scd__marker is null
-        {{- ' and scd__stale = 0' if backfill.settings.deleted_when }}
+coalesce(max(case when scd__counts = 1 and scd__final_state = 'live' and scd__marker is null and scd__stale = 0
         then scd__row * 1000000000 + scd__final_overwriter end) over ({{ backfill.by_key }}, scd__version) % 1000000000,
         scd__holder)
   {%- else -%}

@@ -73,8 +73,7 @@ scd__changes as (
 {% macro scd_wanted_versions_sql(backfill) -%}
   {%- set scd = dbt if dbt.scd_quote else fabricscd -%}
   {%- set timeline, in_order = backfill.tables.timeline, 'over (' ~ backfill.by_key ~ ' order by scd__row)' -%}
-  {%- set own = [backfill.extract] if backfill.extract else backfill.time.inputs -%}
-  {%- set sources = {'source': backfill.probe.exists, 'overwriter': backfill.overwritten} -%}
+  {%- set sources = {'source': backfill.probe.exists, 'overwriter': backfill.overwritten, 'filler': backfill.gained} -%}
 -- Each event holds until the next.
 scd__events as (
     select *, lead(scd__start) {{ in_order }} as scd__end, lead(scd__start, 2) {{ in_order }} as scd__marker_end,
@@ -87,20 +86,16 @@ scd__events as (
 scd__wanted as (
     select
   {%- for alias in backfill.aliases %}
-    {%- if alias in backfill.overwritten | map(attribute='alias') %}
-        overwriter.{{ alias }},
-    {%- elif not sources.source %}
-        events.{{ alias }},
-    {%- elif alias in own | map(attribute='alias') %}
-        case when events.scd__borrows = 1 then events.{{ alias }} else source.{{ alias }} end as {{ alias }},
-    {%- else %}
-        source.{{ alias }},
-    {%- endif %}
+        {{ scd.scd_wanted_value_sql(backfill, alias) }} as {{ alias }},
   {%- endfor %}
         case when scd__is_copy = 1 or events.scd__final_state <> 'live' then 1 else 0 end as scd__deleted,
         case when scd__is_copy = 1 then scd__end else events.scd__start end as scd__from,
         case when scd__is_copy = 1 then scd__marker_end else scd__end end as scd__to,
-        case when scd__is_copy = 1 then coalesce(scd__updated_after, scd__end)
+        case
+  {%- if backfill.settings.deleted_when and not backfill.starts_at_once %}
+            when scd__state_after = 'flagged' and scd__updated_after is null then events.scd__final_updated
+  {%- endif %}
+            when scd__is_copy = 1 then coalesce(scd__updated_after, scd__end)
   {%- if scd.scd_keeps_time_of_delete(backfill) %}
             when scd__state_after = 'flagged' and scd__marker_after is null then scd__updated_after
   {%- endif %}
@@ -110,7 +105,7 @@ scd__wanted as (
         case when scd__is_copy = 0 and scd__state_after <> 'live' then 'deleted' else 'ended' end as scd__ending
     from scd__events as events
   {%- for name, is_needed in sources.items() if is_needed %}
-    join {{ timeline }} as {{ name }}
+    {{ 'left ' if name == 'filler' }}join {{ timeline }} as {{ name }}
         on {{ name }}.scd__row = events.scd__{{ name }} and {{ scd.scd_all_match_sql(backfill.key, name, 'events') }}
   {%- endfor %}
     cross join (select 0 as scd__is_copy union all select 1) as kinds
@@ -119,3 +114,22 @@ scd__wanted as (
         or scd__is_copy = 1 and events.scd__final_state = 'live' and scd__marker_after = 'copy'
 )
 {%- endmacro %}
+
+
+{# A wanted version's value in one column, from the row of the timeline that holds it. #}
+{% macro scd_wanted_value_sql(backfill, alias) %}
+  {% set scd = dbt if dbt.scd_quote else fabricscd %}
+  {% set own = [backfill.extract] if backfill.extract else backfill.time.inputs %}
+  {% set held = scd.scd_held_columns(backfill).get(alias, {'alias': alias}).alias %}
+  {% if alias in backfill.overwritten | map(attribute='alias') %}
+    {% set value = 'overwriter.' ~ held %}
+  {% elif not backfill.probe.exists %}
+    {% set value = 'events.' ~ alias %}
+  {% elif alias in own | map(attribute='alias') %}
+    {% set value = 'case when events.scd__borrows = 1 then events.' ~ alias ~ ' else source.' ~ alias ~ ' end' %}
+  {% else %}
+    {% set value = 'source.' ~ held %}
+  {% endif %}
+  {% set is_gained = alias in backfill.gained | map(attribute='alias') %}
+  {{ return('coalesce(' ~ value ~ ', filler.' ~ alias ~ ')' if is_gained else value) }}
+{% endmacro %}

@@ -29,7 +29,7 @@ create table {{ table }}
 {% macro scd_cluster_by_sql(names, is_fabric) %}
   {% set scd = dbt if dbt.scd_quote else fabricscd %}
   {% if names | length > 4 %}
-    {% do scd.scd_refuse('`cluster_by` takes at most 4 columns, not ' ~ names | length ~ '.') %}
+    {% do scd.scd_refuse_config('`cluster_by` takes at most 4 columns, not ' ~ names | length ~ '.') %}
   {% endif %}
   {% set quoted = [] %}
   {% for name in names %}

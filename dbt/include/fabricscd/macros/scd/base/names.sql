@@ -12,7 +12,7 @@
     {% do alike.append(column) %}
   {% endfor %}
   {% if alike | length > 1 %}
-    {% do scd.scd_refuse(
+    {% do scd.scd_refuse_config(
       '`' ~ name ~ '` could mean ' ~ alike | map(attribute='quoted') | join(' or ') ~ '. Spell it exactly.'
     ) %}
   {% endif %}
@@ -44,7 +44,7 @@
   {% endif %}
   {% set mask, name = scd.scd_mask_sql(text) | trim, scd.scd_name_pattern() %}
   {% if modules.re.fullmatch(name ~ '(\\s*,\\s*' ~ name ~ ')+', mask) %}
-    {% do scd.scd_refuse(
+    {% do scd.scd_refuse_config(
       '`' ~ setting ~ '` holds several names in one text: `' ~ text ~ '`. Write them as a list: [' ~ text ~ '].'
     ) %}
   {% elif modules.re.fullmatch(name ~ '( ' ~ name ~ ')?', mask) and mask != 'current_timestamp' %}
@@ -69,7 +69,7 @@
 
 
 {% macro scd_refuse_unknown_column(setting, name, columns) %}
-  {% do (dbt if dbt.scd_quote else fabricscd).scd_refuse(
+  {% do (dbt if dbt.scd_quote else fabricscd).scd_refuse_config(
     '`' ~ setting ~ '` names `' ~ name ~ '`, but the query has no such column. Select it, or name one of: '
     ~ columns[:40] | map(attribute='name') | join(', ') ~ (', ...' if columns | length > 40 else '.')
   ) %}

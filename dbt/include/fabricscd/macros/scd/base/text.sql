@@ -60,6 +60,13 @@
 {% endmacro %}
 
 
+{# The same for a mistake in the config, which dbt is not to call a database error. #}
+{% macro scd_refuse_config(message) %}
+  {% set scd = dbt if dbt.scd_quote else fabricscd %}
+  {% do scd.scd_refuse(message, true) %}
+{% endmacro %}
+
+
 {% macro scd_named_sql(value, name) %}
   {{ return(value if value == name else value ~ ' as ' ~ name) }}
 {% endmacro %}

@@ -52,17 +52,48 @@
 
 {# Only text that starts with the year is read, since 01/02/2026 depends on the session's language. #}
 {% macro scd_parse_time_sql(value, strict) %}
+  {% set scd = dbt if dbt.scd_quote else fabricscd %}
   {% set text, digit = 'ltrim(rtrim(' ~ value ~ '))', '[0-9]' %}
-  {% set six_digits = "case when patindex('." ~ digit * 7 ~ "', substring(" ~ text ~ ', 20, 8)) = 1 then stuff(' ~ text
-    ~ ", 27, patindex('%[^0-9]%', substring(" ~ text ~ ", 27, 40) + 'Z') - 1, '') else " ~ text ~ ' end' %}
+  {% set local, rest = scd.scd_split_time_sql(text) %}
+  {% set spelled = 'left(' ~ local ~ ', 26) + ' ~ scd.scd_offset_sql(rest) %}
   {% if strict %}
-    {{ return('cast(' ~ six_digits ~ ' as datetimeoffset)') }}
+    {{ return('cast(' ~ spelled ~ ' as datetimeoffset)') }}
   {% endif %}
   {% set dashed, compact = digit * 4 ~ '-' ~ digit * 2 ~ '-' ~ digit * 2 ~ '%', digit * 8 %}
   {{ return(
     "case when patindex('" ~ dashed ~ "', " ~ text ~ ") = 1 or patindex('" ~ compact ~ "', " ~ text ~ ') = 1'
-    ~ '\n            then try_cast(' ~ six_digits ~ ' as datetimeoffset) end'
+    ~ '\n            then try_cast(' ~ spelled ~ ' as datetimeoffset) end'
   ) }}
+{% endmacro %}
+
+
+{# ISO text in two parts: up to the last digit of its time of day, and the rest. #}
+{% macro scd_split_time_sql(text) %}
+  {% set length = "patindex('%[^0-9:.]%', substring(" ~ text ~ ", 12, 60) + 'Z')" %}
+  {{ return(('left(' ~ text ~ ', 10 + ' ~ length ~ ')', 'substring(' ~ text ~ ', 11 + ' ~ length ~ ', 60)')) }}
+{% endmacro %}
+
+
+{# That rest, with an offset such as +01 or +0100 spelled as +01:00. #}
+{% macro scd_offset_sql(rest) -%}
+  {%- set offset = 'ltrim(' ~ rest ~ ')' -%}
+case len({{ offset }})
+                when 1 then {{ offset }}
+                when 3 then {{ offset }} + ':00'
+                when 5 then stuff({{ offset }}, 4, 0, ':')
+                when 6 then {{ offset }}
+                else {{ rest }} end
+{%- endmacro %}
+
+
+{# The nanoseconds that an instant lacks of a time. #}
+{% macro scd_nanoseconds_sql(value, type) %}
+  {% set scd = dbt if dbt.scd_quote else fabricscd %}
+  {% if type.family == 'text' %}
+    {% set digits = 'substring(' ~ scd.scd_split_time_sql('ltrim(' ~ value ~ ')')[0] ~ ', 27, 3)' %}
+    {{ return('try_cast(left(' ~ digits ~ " + '000', 3) as int)") }}
+  {% endif %}
+  {{ return('datepart(nanosecond, ' ~ value ~ ') % 1000') }}
 {% endmacro %}
 
 

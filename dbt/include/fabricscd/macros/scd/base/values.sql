@@ -120,6 +120,13 @@
 {% endmacro %}
 
 
+{# An item of a select list: `value` in the `new` type, or NULL if there is none. #}
+{% macro scd_value_as_sql(value, old, new, name) %}
+  {% set scd = dbt if dbt.scd_quote else fabricscd %}
+  {{ return(scd.scd_named_sql(scd.scd_convert_sql(value, old, new) if value else scd.scd_null_sql(new), name)) }}
+{% endmacro %}
+
+
 {#
   An int that is NULL, unless `condition` holds: then the query fails, and the error quotes `message` and the SQL
   `detail`. A query has no other way to raise an error, and a check made beforehand would not reach a view.

@@ -5,24 +5,24 @@
     'updated_at_precision': none, 'updated_at_timezone': none, 'check_except': [], 'overwrite': [],
     'first_valid_from': none, 'deleted_when': none, 'delete_scope': [], 'max_delete_ratio': none,
     'on_duplicate_key': 'error', 'order_by': [], 'extract_time': none, 'lookback': none, 'renamed': {},
-    'journal': none,
+    'journal': none, 'sequence_by': [], 'carry_forward': [], 'truncated_when': none, 'extract_version': none,
   } %}
   {% set meta = node.config.get('meta') or {} %}
   {# dbt gives every node a `lookback` of 1, for microbatches. #}
   {% for name in ['scd'] + settings | list if name in settings and name in meta
       or name in node.config and (name, node.config.get(name)) not in [('lookback', 1), ('lookback', none)] %}
-    {% do scd.scd_refuse(
+    {% do scd.scd_refuse_config(
       '`' ~ name ~ '` is in the wrong place, where it would do nothing. Settings go under `meta: {scd: {...}}`.'
     ) %}
   {% endfor %}
 
   {% set given = meta.get('scd') or {} %}
   {% if given is not mapping %}
-    {% do scd.scd_refuse('`meta.scd` must be a mapping of settings, not ' ~ given ~ '.') %}
+    {% do scd.scd_refuse_config('`meta.scd` must be a mapping of settings, not ' ~ given ~ '.') %}
   {% endif %}
   {% for name, value in given.items() %}
     {% if name not in settings %}
-      {% do scd.scd_refuse(
+      {% do scd.scd_refuse_config(
         'Unknown setting `' ~ name ~ '` under `meta.scd`. The settings are ' ~ settings | join(', ') ~ '.'
       ) %}
     {% elif value is not none %}
@@ -42,9 +42,11 @@
 {# Numbers may come as text, from `env_var` for one. `lookback` becomes a number of hours. #}
 {% macro scd_read_setting(name, value) %}
   {% set scd = dbt if dbt.scd_quote else fabricscd %}
-  {% if name in ('check_except', 'overwrite', 'delete_scope', 'order_by') %}
+  {% if (name, value) == ('carry_forward', 'all') %}
+    {{ return(value) }}
+  {% elif name in ('check_except', 'overwrite', 'delete_scope', 'order_by', 'sequence_by', 'carry_forward') %}
     {% if value is mapping or value is not iterable or scd.scd_as_list(value) | reject('string') | list %}
-      {% do scd.scd_refuse('`' ~ name ~ '` must be a list of column names, not ' ~ value ~ '.') %}
+      {% do scd.scd_refuse_config('`' ~ name ~ '` must be a list of column names, not ' ~ value ~ '.') %}
     {% endif %}
     {{ return(scd.scd_as_list(value)) }}
   {% elif name == 'renamed' %}
@@ -63,12 +65,12 @@
     'lookback': ['(?i)[0-9]{1,5} *(hour|day)s?', 'a number of hours or days, such as `3 days`'],
   }.get(name, [none, 'text']) %}
   {% if not (modules.re.fullmatch(pattern, text) if pattern else value is string and text) %}
-    {% do scd.scd_refuse('`' ~ name ~ '` must be ' ~ expected ~ ', not `' ~ text ~ '`.') %}
+    {% do scd.scd_refuse_config('`' ~ name ~ '` must be ' ~ expected ~ ', not `' ~ text ~ '`.') %}
   {% elif name == 'journal' %}
     {{ return(text | lower == 'true') }}
   {% elif name == 'lookback' %}
     {% set hours = modules.re.sub('\\D', '', text) | int * (24 if 'day' in text | lower else 1) %}
-    {{ return(hours if hours >= 24 else scd.scd_refuse(
+    {{ return(hours if hours >= 24 else scd.scd_refuse_config(
       '`lookback` must be at least 1 day, since an `updated_at` in local time can lie that far ahead of its run.'
     )) }}
   {% endif %}
@@ -81,10 +83,10 @@
   {% set scd = dbt if dbt.scd_quote else fabricscd %}
   {% set names = value.keys() | list + value.values() | list if value is mapping else [none] %}
   {% if names | reject('string') | list %}
-    {% do scd.scd_refuse('`renamed` must map old column names to new ones, as in {city: town}, not ' ~ value ~ '.') %}
+    {% do scd.scd_refuse_config('`renamed` must map old column names to new ones, as in {city: town}, not ' ~ value ~ '.') %}
   {% endif %}
   {% for name in names if names.count(name) > 1 %}
-    {% do scd.scd_refuse('`renamed` holds `' ~ name ~ '` twice. Take one step at a time, and remove it when done.') %}
+    {% do scd.scd_refuse_config('`renamed` holds `' ~ name ~ '` twice. Take one step at a time, and remove it when done.') %}
   {% endfor %}
   {{ return(value) }}
 {% endmacro %}
@@ -100,7 +102,7 @@
   {% set date = '(?!0000)\\d{4}-(?!' ~ no_such_day ~ ')(0[1-9]|1[0-2])-(0[1-9]|[12]\\d|3[01])' %}
   {% set time = '[T ]([01]\\d|2[0-3]):[0-5]\\d(:[0-5]\\d(\\.\\d+)?)?(Z|\\+00:00)?' %}
   {% if not modules.re.fullmatch("'?" ~ date ~ '(' ~ time ~ ")?'?", text) %}
-    {% do scd.scd_refuse('`' ~ name ~ '` must be a date or a UTC time, such as 2026-01-31, not `' ~ value ~ '`.') %}
+    {% do scd.scd_refuse_config('`' ~ name ~ '` must be a date or a UTC time, such as 2026-01-31, not `' ~ value ~ '`.') %}
   {% endif %}
   {{ return(scd.scd_time_text(modules.re.sub("'|Z|\\+00:00", '', text).replace('T', ' '))) }}
 {% endmacro %}
@@ -117,7 +119,7 @@
   {% set scd = dbt if dbt.scd_quote else fabricscd %}
   {% set given = var(name, false) | string | lower %}
   {% if given not in ('true', 'false', '1', '0') %}
-    {% do scd.scd_refuse('`' ~ name ~ '` must be true or false, not `' ~ given ~ '`.') %}
+    {% do scd.scd_refuse_config('`' ~ name ~ '` must be true or false, not `' ~ given ~ '`.') %}
   {% endif %}
   {{ return(given in ('true', '1')) }}
 {% endmacro %}

@@ -54,7 +54,7 @@
     {% do names.update({role: name or 'dbt_' ~ role}) %}
   {% endfor %}
   {% if names.values() | unique | list | length < 5 %}
-    {% do scd.scd_refuse('`snapshot_meta_column_names` gives two columns the same name. Give each its own.') %}
+    {% do scd.scd_refuse_config('`snapshot_meta_column_names` gives two columns the same name. Give each its own.') %}
   {% endif %}
   {{ return(names) }}
 {% endmacro %}
@@ -63,7 +63,7 @@
 {% macro scd_check_name_length(name) %}
   {% if name | length > 128 %}
     {% set scd = dbt if dbt.scd_quote else fabricscd %}
-    {% do scd.scd_refuse('The name `' ~ name ~ '` is longer than 128 characters. Shorten it.') %}
+    {% do scd.scd_refuse_config('The name `' ~ name ~ '` is longer than 128 characters. Shorten it.') %}
   {% endif %}
 {% endmacro %}
 
@@ -80,7 +80,7 @@
 
   {% set custom = strategy_dispatch(spec.strategy)(model, 'snapshotted_data', 'source_data', model.config, exists) %}
   {% if spec.meta_names.scd_id | lower in custom.row_changed | lower %}
-    {% do scd.scd_refuse(
+    {% do scd.scd_refuse_config(
       'The strategy `' ~ spec.strategy ~ '` detects changes through `' ~ spec.meta_names.scd_id ~ '`, which here is '
       ~ 'always a hash of the key and the start. Select the hash as a column of its own, and compare that.'
     ) %}

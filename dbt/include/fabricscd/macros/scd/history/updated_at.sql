@@ -28,6 +28,13 @@
 {% endmacro %}
 
 
+{# True for the `updated_at` of a row that had none. #}
+{% macro scd_is_undated_sql(time) -%}
+  {%- set scd = dbt if dbt.scd_quote else fabricscd -%}
+{{ time }} = {{ scd.scd_time_sql('1900-01-01') }}
+{%- endmacro %}
+
+
 {# True unless `time` is more than a day after `reference`. #}
 {% macro scd_within_a_day_sql(time, reference) -%}
 ({{ time }} <= {{ reference }} or datediff_big(microsecond, {{ reference }}, {{ time }}) <= 86400000000)

@@ -10,10 +10,11 @@
 {% endmacro %}
 
 
-{# What follows FROM in a query for those of one `type`. #}
-{% macro scd_standing_sql(journal, type, run=none) -%}
+{# What follows FROM in a query for those of one type, or of a list of `types`. #}
+{% macro scd_standing_sql(journal, types, run=none) -%}
   {%- set scd = dbt if dbt.scd_quote else fabricscd -%}
-{{ journal.rows or journal.entries }} where scd__type = '{{ type }}' and {{ scd.scd_stands_sql(run) }}
+{{ journal.rows or journal.entries }} where scd__type in ('{{ scd.scd_as_list(types) | join("', '") }}')
+        and {{ scd.scd_stands_sql(run) }}
 {%- endmacro %}
 
 

@@ -10,8 +10,8 @@
   {%- for column in columns %}{% do marks.append(scd.scd_column_mark(column)) %}{% endfor -%}
   {%- if columns -%}
 update {{ journal.entries }} set {{ columns | join(' = null, ', 'target') }} = null,
-    scd__untracked = {% for mark in marks %}replace({% endfor %}scd__untracked
-    {%- for mark in marks %}, '{{ mark }}', ''){% endfor %} + '{{ marks | join }}'
+    scd__untracked = {{ 'replace(replace(' * marks | length }}scd__untracked
+    {%- for mark in marks %}, '?{{ mark }}', ''), '{{ mark }}', ''){% endfor %} + '{{ marks | join }}'
 where {{ theirs }};
   {%- else -%}
 delete from {{ journal.entries }} where {{ theirs }};
@@ -27,11 +27,11 @@ delete from {{ journal.entries }} where {{ theirs }};
 {% macro scd_entries_of_key_sql(history, journal, tests) -%}
   {%- set scd = dbt if dbt.scd_quote else fabricscd -%}
   {%- set id, exactly = scd.scd_history_id_sql(history), tests | join(' and ') -%}
-scd__type <> 'extract' and ({{ exactly }}
+scd__type not in ('extract', 'truncate') and ({{ exactly }}
   {%- if tests | length > 1 %}
     or scd__until is not null
     {%- for part in history.key %} and ({{ tests[loop.index0] }} or {{ part.sql }} is null){% endfor %}
-        and (scd__type = 'delivery' and ({{ tests | join(' or ') }})
+        and (scd__type <> 'version' and ({{ tests | join(' or ') }})
             or {{ id }} in (select {{ id }} from {{ journal.entries }} where scd__type = 'version' and {{ exactly }}))
   {%- endif %})
 {%- endmacro %}
@@ -72,6 +72,7 @@ where scd__entry in (
     union all
     {{ scd.scd_pruned_dates_sql(shaped, journal, time) }}
 );
+{{ scd.scd_prune_rows_sql(shaped, journal, time) }}
 {{ scd.scd_forget_scopes_sql(history, journal) }}
 {%- endmacro %}
 
@@ -97,6 +98,29 @@ select scd__entry
     ) as older
     where scd__at < scd__last and scd__at <> scd__last_event
         or scd__at <= scd__last and (scd__last_kept is null or scd__last_kept < scd__last_event)
+{%- endmacro %}
+
+
+{#
+  A change log keeps only the rows of the deliveries that are left. Nothing can be derived from them any more, so those
+  deliveries stand as they are, but for a delete that is deferred past `time`.
+#}
+{% macro scd_prune_rows_sql(history, journal, time) -%}
+  {%- set tag = history.meta.scd_id.quoted -%}
+delete from {{ journal.entries }}
+where scd__entry in (
+    select scd__entry
+    from (
+        select scd__entry, scd__type, count(case when scd__type = 'delivery' then 1 end)
+            over (partition by {{ history.key | join(', ', 'sql') }}, scd__at) as scd__deliveries
+        from {{ journal.entries }}
+        where scd__type in ('delivery', 'row', 'truncate') and scd__at < {{ time }}
+    ) as older
+    where scd__type = 'truncate' or scd__deliveries = 0
+);
+update {{ journal.entries }} set {{ tag }} = stuff({{ tag }}, 2, 6, 'direct')
+where scd__type in ('delivery', 'row') and left({{ tag }}, 1) = '+' and left({{ tag }}, 7) <> '+direct'
+    and case when scd__state = 'deferred' then scd__from else scd__at end < {{ time }};
 {%- endmacro %}
 
 

@@ -47,14 +47,16 @@
   What the catalog says, given the columns of the two tables. `scd_fit_journal` and `scd_read_journal` add to it.
     runs, entries  the two tables; `tables` has all their names
     exists         whether they are there; `is_old`, whether in format 1
-    stored         the columns of the history that the entries have
+    stored         the columns of the history that the entries have; `added` names those that came after its own
 #}
 {% macro scd_found_journal(history, runs=[], entries=[]) %}
   {% set scd = dbt if dbt.scd_quote else fabricscd %}
   {% set tables, is_old = scd.scd_journal_tables(history),
     runs != [] and 'layout' not in runs | map(attribute='name') %}
   {% set own = ['scd__run', 'scd__kind', 'scd__state', 'scd__at'] if is_old else scd.scd_entry_fields() %}
+  {% set names = entries | map(attribute='name') | list %}
   {{ return({
+    'added': names[names.index('scd__untracked'):] if 'scd__untracked' in names else [],
     'tables': tables, 'runs': tables.runs.table, 'entries': tables.entries.table, 'label': tables.entries.label,
     'exists': runs != [] and entries != [], 'is_old': is_old, 'stored': entries | rejectattr('name', 'in', own) | list,
   }) }}

@@ -60,10 +60,11 @@
   {%- for column in gained %}, versions.{{ column.quoted }}{% endfor %}
     from (
         select scd__entry, scd__until, {{ parts | join(', ') }},
-            dateadd(microsecond, case when scd__state = 'live' then 0 else -1 end, coalesce(scd__from, scd__at))
+            dateadd(microsecond, case when scd__state in ('live', 'whole') then 0 else -1 end,
+                coalesce(scd__from, scd__at))
                 as scd__time
         from {{ journal.rows }}
-        where scd__type = 'delivery' and ({{ gained | join(' is null or ', 'quoted') }} is null)
+        where scd__type in ('delivery', 'row') and ({{ gained | join(' is null or ', 'quoted') }} is null)
     ) as deliveries
     left join (
         select *, lead(scd__start) {{ scd.scd_history_over_sql(key, 'scd__start') }} as scd__next

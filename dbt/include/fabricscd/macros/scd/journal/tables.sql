@@ -34,7 +34,7 @@ create table {{ journal.tables.runs.local }} (
 {% endmacro %}
 
 
-{# Carries out the journal's `alterations`. The deliveries' lists of untracked columns follow a rename. #}
+{# Carries out the journal's `alterations`. The deliveries' lists of untracked columns follow a rename or a gain. #}
 {% macro scd_alter_journal_sql(history, journal) %}
   {% set scd = dbt if dbt.scd_quote else fabricscd %}
   {% set statements = scd.scd_alter_sql(history, journal.tables.entries.local, journal.alterations) %}
@@ -45,6 +45,14 @@ create table {{ journal.tables.runs.local }} (
       ~ " where charindex('" ~ old ~ "', scd__untracked) > 0" ~ scd.scd_end_sql(history)
     ) %}
   {% endfor %}
+  {% set added = journal.alterations | selectattr('action', 'eq', 'add') | map(attribute='column')
+    | selectattr('source', 'in', history.data) | list %}
+  {% if added and scd.scd_is_backfill(history.settings) and not journal.is_old %}
+    {% do statements.append(
+      'update ' ~ journal.entries ~ " set scd__untracked = scd__untracked + '" ~ scd.scd_lacked_marks(added)
+      ~ "' where scd__untracked is not null" ~ scd.scd_end_sql(history)
+    ) %}
+  {% endif %}
   {{ return(statements) }}
 {% endmacro %}
 

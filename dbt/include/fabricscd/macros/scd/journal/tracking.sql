@@ -23,7 +23,8 @@
 {% macro scd_tracked_columns(spec, columns) %}
   {% set scd = dbt if dbt.scd_quote else fabricscd %}
   {% set settings, tracked = spec.settings, [] %}
-  {% set left_out = settings.check_except + settings.overwrite + scd.scd_as_list(settings.extract_time) %}
+  {% set left_out = settings.check_except + settings.overwrite + scd.scd_as_list(settings.extract_time)
+    + scd.scd_as_list(settings.extract_version) %}
   {% set takes_all = spec.strategy != 'check' or spec.check_cols == 'all' %}
   {% set names = (left_out if takes_all else scd.scd_as_list(spec.check_cols)) | map('string') | list %}
   {% set named = [] %}
@@ -40,7 +41,7 @@
   {% set settings, tracked, compared = spec.settings, scd.scd_tracked_columns(spec, columns), [] %}
   {% set read = spec.unique_key + settings.delete_scope + scd.scd_as_list(settings.deleted_when)
     + scd.scd_as_list(spec.updated_at) %}
-  {% set read = read + ([] if settings.extract_time else settings.order_by) %}
+  {% set read = read + ([] if settings.extract_time else settings.order_by + settings.sequence_by) %}
   {% for column in columns if column in tracked or scd.scd_names_column(read, column) %}
     {% do compared.append(column) %}
   {% endfor %}
@@ -62,6 +63,17 @@
 
 {% macro scd_column_mark(column) %}
   {{ return(local_md5(column.name | lower)[:6] ~ ' ') }}
+{% endmacro %}
+
+
+{# The marks of `columns` that the query did not have yet. #}
+{% macro scd_lacked_marks(columns) %}
+  {% set scd = dbt if dbt.scd_quote else fabricscd %}
+  {% set marks = [] %}
+  {% for column in columns %}
+    {% do marks.append('?' ~ scd.scd_column_mark(column)) %}
+  {% endfor %}
+  {{ return(marks | join) }}
 {% endmacro %}
 
 

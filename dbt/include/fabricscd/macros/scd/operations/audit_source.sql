@@ -60,16 +60,16 @@
 {% macro scd_audit_closed_sql(plan) -%}
   {%- set scd = dbt if dbt.scd_quote else fabricscd -%}
   {%- set keys, extract = plan.key_aliases | join(', '), plan.extract and plan.extract.alias -%}
+  {%- set newest = [plan.extract, plan.extract_version] | select | join(' desc, ', 'alias') ~ ' desc' -%}
   {%- set by_key, flags = 'over (partition by ' ~ keys, plan.settings.deleted_when -%}
 (select 'found' as scd__kind, h.{{ plan.key_aliases | join(', h.') }}, coalesce(h.scd__to, h.scd__from) as scd__from,
     {{ scd.scd_history_forever_sql() }} as scd__to
 from (
     select {{ keys }}, scd__updated,{{ ' scd__flagged,' if flags }}
-        row_number() {{ by_key }} order by {{ extract ~ ' desc, ' if extract }}scd__updated desc
-            {%- for column in plan.order_by %}, {{ column.alias }} desc{% endfor %}
+        row_number() {{ by_key }} order by {{ newest ~ ', ' if extract }}{{ scd.scd_row_order(plan) | join(' desc, ') }} desc
             {{- ', scd__flagged desc' if flags }}) as scd__row,
-        {{ 'rank() ' ~ scd.scd_history_over_sql(plan.scope, extract ~ ' desc') if extract else 1 }} as scd__extract
-    from scd__source
+        {{ 'rank() ' ~ scd.scd_history_over_sql(plan.scope, newest) if extract else 1 }} as scd__extract
+    from scd__source{{ ' where scd__truncates = 0' if plan.settings.truncated_when }}
 ) as s
 join (
     select {{ keys }}, scd__from, scd__to, scd__updated,
@@ -80,7 +80,7 @@ join (
     on {{ scd.scd_audit_match_sql(plan) }}
 where s.scd__row = 1 and s.scd__extract = 1 and h.scd__row = 1 and h.scd__live = 0
   {{- ' and s.scd__flagged = 0' if flags }}
-  {%- if flags and plan.time and not extract %}
+  {%- if scd.scd_row_flags(plan) and plan.time and not extract %}
     and (s.scd__updated >= h.scd__updated or h.scd__updated > {{ plan.believed }})
     {%- if plan.settings.on_duplicate_key == 'versions' %}
     and s.scd__updated >= coalesce(h.scd__to, h.scd__from)
@@ -91,7 +91,8 @@ where s.scd__row = 1 and s.scd__extract = 1 and h.scd__row = 1 and h.scd__live =
 
 {% macro scd_audit_missed(plan, limit) %}
   {% set scd = dbt if dbt.scd_quote else fabricscd %}
-  {% set ignored = (plan.overwritten + [plan.extract, plan.time.column]) | select | map(attribute='name') | list %}
+  {% set ignored = (plan.overwritten + scd.scd_partial_columns(plan) + [plan.extract, plan.extract_version, plan.time.column])
+    | select | map(attribute='name') | list %}
   {% set columns = plan.columns | rejectattr('name', 'in', ignored) | list %}
   {{ return(scd.scd_audit_rows(
     plan, scd.scd_audit_missed_sql(plan, columns), limit, 'Rows whose values changed while updated_at did not',

@@ -16,7 +16,7 @@
     {% set stored, folded = renamed.get(column.name) or stored_as.get(column.name), column.name | lower %}
     {% set stored = none if column.name not in renamed and stored in renamed.values() else stored %}
     {% if folded in meta_names %}
-      {% do scd.scd_refuse(
+      {% do scd.scd_refuse_config(
         'The query selects `' ~ column.name ~ '`, which is the name of a meta column. '
         ~ 'Give it another name, or rename the meta column with `snapshot_meta_column_names`.'
       ) %}
@@ -48,15 +48,30 @@
       {% set column = scd.scd_find_column(new, described) or scd.scd_refuse_unknown_column('renamed', new, described) %}
       {% do renames.update({column.name: before}) if column.name != before.name %}
     {% elif not after %}
-      {% do scd.scd_refuse('`renamed` names `' ~ old ~ '`, but ' ~ history.label ~ ' has no such column.') %}
+      {% do scd.scd_refuse_config('`renamed` names `' ~ old ~ '`, but ' ~ history.label ~ ' has no such column.') %}
     {% elif before and not scd.scd_find_column(old, described) %}
       {% do scd.scd_refuse(
         '`renamed` cannot rename `' ~ old ~ '`, since ' ~ history.label ~ ' has `' ~ new ~ '` already. '
-        ~ 'Copy the values that you want into one of the two columns, and drop the other.'
+        ~ 'To join the two, run this first: `'
+        ~ scd.scd_join_columns_sql(history, before, after) ~ '`'
       ) %}
     {% endif %}
   {% endfor %}
   {{ return(renames) }}
+{% endmacro %}
+
+
+{# The statements by which a user moves the values of the stored column `old` into `new`, which may have to grow. #}
+{% macro scd_join_columns_sql(history, old, new) %}
+  {% set scd = dbt if dbt.scd_quote else fabricscd %}
+  {% set type = scd.scd_common_type(new.type, old.type) or new.type %}
+  {% set widening = 'alter table ' ~ history.table ~ ' alter column ' ~ new.quoted ~ ' '
+    ~ scd.scd_column_type_sql(history.probe, type) ~ '; ' %}
+  {{ return(
+    (widening if type.id != new.type.id else '')
+    ~ 'update ' ~ history.table ~ ' set ' ~ new.quoted ~ ' = ' ~ old.quoted ~ ' where ' ~ new.quoted ~ ' is null; '
+    ~ 'alter table ' ~ history.table ~ ' drop column ' ~ old.quoted ~ ';'
+  ) }}
 {% endmacro %}
 
 

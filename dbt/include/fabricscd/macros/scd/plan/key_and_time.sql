@@ -38,7 +38,7 @@
     {% set part = column or {'name': text, 'expression': scd.scd_enclose(text), 'alias': 'scd__key_' ~ loop.index} %}
     {% do parts.update({part.name: part}) %}
   {% endfor %}
-  {{ return(parts.values() | list or scd.scd_refuse('A snapshot needs a `unique_key`.')) }}
+  {{ return(parts.values() | list or scd.scd_refuse_config('A snapshot needs a `unique_key`.')) }}
 {% endmacro %}
 
 

@@ -10,7 +10,7 @@
   {% set columns, meta = scd.scd_plan_columns(history, described), scd.scd_plan_meta_columns(history) %}
   {% set key, time = scd.scd_plan_key_and_time(history, query, columns, log) %}
   {% set listed = {} %}
-  {% for name in ('overwrite', 'delete_scope', 'order_by', 'extract_time') %}
+  {% for name in ('overwrite', 'delete_scope', 'order_by', 'sequence_by', 'extract_time', 'extract_version') %}
     {% do listed.update({name: scd.scd_listed_columns(name, scd.scd_as_list(settings[name]), columns)}) %}
   {% endfor %}
   {% set all_columns = columns + meta.values() | list %}
@@ -24,6 +24,10 @@
     and scd.scd_stage_table(history, true) ~ '_journal' %}
   {% set own_staging = not history.get('ignores_overrides') and scd.scd_override('snapshot_staging_table') %}
   {% set own_merge = not history.get('ignores_overrides') and scd.scd_override('snapshot_merge_sql') %}
+  {% set checked = scd.scd_plan_checked(
+    history, columns, key, listed.overwrite + listed.extract_time + listed.extract_version
+  ) %}
+  {% set filled = scd.scd_plan_filled(history, columns, time, checked + listed.overwrite) if route == 'compare' else [] %}
   {% set is_packed = all_columns | length > 1021 %}
 
   {% set plan = {
@@ -33,7 +37,7 @@
     'settings': settings,
     'strategy': history.strategy,
     'hard_deletes': history.hard_deletes,
-    'deletes_missing': history.hard_deletes != 'ignore' and not settings.deleted_when,
+    'deletes_missing': history.hard_deletes != 'ignore' and not (settings.deleted_when or settings.truncated_when),
     'sql': sql,
     'query': query,
 
@@ -45,17 +49,19 @@
     'key': key,
     'key_aliases': key | map(attribute='alias') | list,
     'time': time,
-    'checked': scd.scd_plan_checked(history, columns, key, listed.overwrite + listed.extract_time),
-    'overwritten': listed.overwrite,
+    'checked': checked,
+    'overwritten': listed.overwrite + filled,
     'scope': listed.delete_scope,
     'order_by': listed.order_by,
+    'sequence_by': listed.sequence_by,
     'extract': listed.extract_time[0] if listed.extract_time else none,
+    'extract_version': listed.extract_version[0] if listed.extract_version else none,
     'required': scd.scd_plan_required(history, columns),
 
     'clock': scd.scd_time_sql(probe.clock),
     'believed': scd.scd_time_sql(probe.believed),
     'stage': stage,
-    'work_tables': scd.scd_work_tables(stage, route) + [first_versions, first_journal] | select | list,
+    'work_tables': scd.scd_work_tables(stage, settings) + [first_versions, first_journal] | select | list,
     'first_versions': first_versions,
     'first_journal': first_journal,
     'is_packed': is_packed,
@@ -111,12 +117,20 @@
 
 
 {# The staging table, and those that a backfill fills on the way to it. #}
-{% macro scd_work_tables(stage, route) %}
+{% macro scd_work_tables(stage, settings) %}
+  {% set scd = dbt if dbt.scd_quote else fabricscd %}
   {% set tables = [stage] %}
-  {% for name in ['delivered', 'extracts', 'timeline'] if route == 'backfill' %}
+  {% for name in scd.scd_backfill_tables(settings) %}
     {% do tables.append(stage ~ '_' ~ name) %}
   {% endfor %}
   {{ return(tables) }}
+{% endmacro %}
+
+
+{% macro scd_backfill_tables(settings) %}
+  {% set scd = dbt if dbt.scd_quote else fabricscd %}
+  {% set judged = 'extracts' if settings.extract_time else 'log' %}
+  {{ return(['delivered', judged, 'timeline'] if scd.scd_is_backfill(settings) else []) }}
 {% endmacro %}
 
 
@@ -141,9 +155,19 @@
     {{ return([]) }}
   {% elif spec.check_cols != 'all' %}
     {% set listed = scd.scd_listed_columns('check_cols', scd.scd_as_list(spec.check_cols), columns) %}
-    {{ return(listed or scd.scd_refuse('`check_cols` must be `all` or a list of columns.')) }}
+    {{ return(listed or scd.scd_refuse_config('`check_cols` must be `all` or a list of columns.')) }}
   {% endif %}
   {% set left_out = scd.scd_listed_columns('check_except', spec.settings.check_except, columns) + untracked
     + key | selectattr('type.family', 'in', ('exact', 'uuid')) | list %}
   {{ return(columns | rejectattr('name', 'in', left_out | map(attribute='name') | list) | list) }}
+{% endmacro %}
+
+
+{#
+  The columns that the query has gained, which a plain run fills in on the open versions as it does `overwrite` ones.
+  It has another use for those that are `compared`, and for those that the timestamp strategy reads.
+#}
+{% macro scd_plan_filled(spec, columns, time, compared) %}
+  {% set read = time.inputs + [time.column] if spec.strategy == 'timestamp' else [] %}
+  {{ return(columns | rejectattr('stored') | reject('in', compared + read) | list) }}
 {% endmacro %}

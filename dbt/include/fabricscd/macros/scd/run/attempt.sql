@@ -85,7 +85,24 @@
   {% set fallbacks = run.fallbacks + (['build_beside'] if scd.scd_builds_beside(run, probe) else []) %}
   {% set plan = scd.scd_plan(scd.scd_history_of(spec, probe=probe), run.sql, fallbacks, run.log) %}
   {% do scd.scd_enforce_contract(plan, run.log) if spec.contract %}
+  {% do scd.scd_check_unprotected_gain(plan) %}
   {{ return(plan) }}
+{% endmacro %}
+
+
+{# A column that comes as a protected one goes may be the same under another name, and everyone could read it. #}
+{% macro scd_check_unprotected_gain(plan) %}
+  {% set scd = dbt if dbt.scd_quote else fabricscd %}
+  {% set history, gained = plan.history, plan.columns | rejectattr('stored') | list %}
+  {% set rules = scd.scd_hiding_rules(scd.scd_protection_of(plan.probe, history.database, gained and plan.dropped and history.local)) %}
+  {% for lost in plan.dropped if lost.name in rules | map(attribute='column_name') %}
+    {% do scd.scd_refuse(
+      'The query gains `' ~ gained | join('`, `', 'name') ~ '` and lacks `' ~ lost.name ~ '`, which is masked or denied. '
+      ~ 'If that is a rename, set `renamed: {' ~ lost.name ~ ': ' ~ gained[0].name ~ '}` under `meta.scd`, which keeps '
+      ~ 'the protection. If not, also select `' ~ scd.scd_null_sql(lost.type) ~ ' as ' ~ lost.quoted ~ '` in this run. '
+      ~ 'Nothing was written.'
+    ) %}
+  {% endfor %}
 {% endmacro %}
 
 

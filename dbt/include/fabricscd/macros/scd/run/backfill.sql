@@ -10,13 +10,12 @@
   {% set checks = scd.scd_backfill_checks(backfill, plan.probe.exists and not run.is_dry)
     + [scd.scd_survey(backfill)] %}
   {% set counts = scd.scd_counts_of(checks) %}
-  {% do counts.update({'known': '@scd__delivered - @scd__pruned - @scd__applied'}) if not plan.extract %}
   {% set write = (scd.scd_backfill_to_write if plan.probe.exists
     else scd.scd_backfill_to_publish)(run, backfill, stage, checks, counts) %}
   {% set row = scd.scd_send_judged(
     run, backfill, 'backfill', write, scd.scd_backfill_questions_sql(backfill), scd.scd_judge_backfill
   ) %}
-  {{ return(scd.scd_setback(run, plan, row) if row['verdict'] else scd.scd_backfill_outcome(run, plan, row)) }}
+  {{ return(scd.scd_setback(run, plan, row) if row['verdict'] else scd.scd_backfill_outcome(run, plan, scd.scd_summary(row))) }}
 {% endmacro %}
 
 
@@ -31,7 +30,7 @@
   ] %}
   {% set write = scd.scd_changes_to_write(
     run, backfill, backfill.journal, checks, changes,
-    '@scd__writes + @scd__entries + @scd__applied > 0', scd.scd_rewritten_ids_sql(history, staged), counts
+    '@scd__writes + @scd__entries + @scd__applied + @scd__remembered > 0', scd.scd_rewritten_ids_sql(history, staged), counts
   ) %}
   {% set thorough = [] if backfill.is_thorough else ['@scd__unsettled > 0'] %}
   {{ return(dict(write, stage=stage, verdicts=dict(write.verdicts, thorough=thorough))) }}
@@ -71,8 +70,10 @@
 {# An extract that deletes too much has few rows for the keys that it deletes, unless they have only just come. #}
 {% macro scd_backfill_questions_sql(backfill) %}
   {% set scd = dbt if dbt.scd_quote else fabricscd %}
-  {% set questions, share = scd.scd_questions_sql(backfill) + ['@scd__timeline_faults > 0'],
-    scd.scd_most_deletions(backfill) %}
+  {% set questions, share = scd.scd_questions_sql(backfill), scd.scd_most_deletions(backfill) %}
+  {% do questions.extend([
+    '@scd__timeline_faults > 0', backfill.sequence_by and '@scd__log_faults > 0', backfill.extract and '@scd__dropping > 0'
+  ]) %}
   {% set live = '(@scd__fewest_rows + @scd__deleted{})'.format(
     '' if backfill.settings.max_delete_ratio is none else ' - @scd__entries'
   ) if backfill.extract else '@scd__live' %}
@@ -87,9 +88,12 @@
 {% macro scd_judge_backfill(run, backfill, row) %}
   {% set scd = dbt if dbt.scd_quote else fabricscd %}
   {% set summary = scd.scd_summary(row) %}
-  {% do scd.scd_refuse_faults(run, backfill, scd.scd_faulty_keys_sql(backfill, 'delivered')) if row['faults'] %}
-  {% do scd.scd_refuse_faults(run, backfill, scd.scd_faulty_keys_sql(backfill, 'timeline')) if row['timeline_faults'] %}
-  {% set objection = scd.scd_replacing_objection(backfill, row) or scd.scd_history_objection(run, backfill, summary)
+  {% for table, count in [('delivered', 'faults'), ('log', 'log_faults'), ('timeline', 'timeline_faults')]
+      if row.get(count) %}
+    {% do scd.scd_refuse_faults(run, backfill, scd.scd_faulty_keys_sql(backfill, table)) %}
+  {% endfor %}
+  {% set objection = scd.scd_replacing_objection(backfill, row) or row.get('dropping') and scd.scd_dropping_objection(run, backfill)
+    or scd.scd_history_objection(run, backfill, summary)
     or summary.deleted and scd.scd_most_deletions(backfill) != 1
     and scd.scd_backfill_deletion_objection(run, backfill, summary) %}
   {% do scd.scd_refuse_staged(run, backfill, objection) if objection %}
@@ -111,15 +115,26 @@
 {% endmacro %}
 
 
+{% macro scd_dropping_objection(run, backfill) %}
+  {% set scd = dbt if dbt.scd_quote else fabricscd %}
+  {% set row = scd.scd_send(run.log, 'dropped rows', scd.scd_dropping_extract_sql(backfill))[0] %}
+  {% set date = scd.scd_short_time(row['dated']) %}
+  {{ return(
+    'The extract of ' ~ date ~ ' came again without ' ~ scd.scd_number(row['dropped'] | int) ~ ' of its '
+    ~ scd.scd_count(row['held'] | int, 'row') ~ ', and would replace it whole. Send the whole file. If those rows are meant '
+    ~ 'to be gone, run once with `--vars "{scd_replace_extract: \'' ~ date ~ '\'}"`.'
+  ) }}
+{% endmacro %}
+
+
 {# Each extract is judged as a run of its own, and a change log by the keys that it leaves deleted. #}
 {% macro scd_backfill_deletion_objection(run, backfill, summary) %}
   {% set scd = dbt if dbt.scd_quote else fabricscd %}
   {% set sql = scd.scd_extract_deletions_sql(backfill) if backfill.extract else scd.scd_log_deletions_sql(backfill) %}
   {% for row in scd.scd_send(run.log, 'deletions', sql) %}
     {% set objection = scd.scd_deletion_objection(run, backfill, dict(
-      summary, deleted=row['deleted'] | int, live=row.get('live', summary.live) | int,
-      new=row.get('arrived', 0) | int, returned=0,
-    )) %}
+      summary, deleted=row['deleted'] | int, live=row.get('live', summary.live) | int
+    ), row.get('found') | int) %}
     {% if objection %}
       {{ return(
         objection ~ (' That is in the extract of ' ~ scd.scd_short_time(row['dated']) ~ '.' if backfill.extract else '')
@@ -127,27 +142,4 @@
     {% endif %}
   {% endfor %}
   {{ return(none) }}
-{% endmacro %}
-
-
-{# The outcome, with what became of the delivery. #}
-{% macro scd_backfill_outcome(run, plan, row) %}
-  {% set scd = dbt if dbt.scd_quote else fabricscd %}
-  {% set known = row['known'] if plan.extract else row['delivered'] - row['pruned'] - row['applied'] %}
-  {% set summary, counts = scd.scd_summary(dict(row.items(), known=known)), {} %}
-  {% for name in ('applied', 'known', 'late', 'corrected', 'restated') %}
-    {% do counts.update({name: summary[name]}) %}
-  {% endfor %}
-  {% set verdicts = [
-    scd.scd_number(summary.applied) ~ ' applied (' ~ scd.scd_number(summary.late)
-    ~ ' late, ' ~ scd.scd_number(summary.corrected) ~ ' corrected)',
-    scd.scd_number(summary.known) ~ ' already known',
-    scd.scd_number(summary.partial) ~ ' incomplete and ignored' if summary.partial,
-    scd.scd_number(summary.pruned) ~ ' from the pruned past ignored' if summary.pruned,
-  ] %}
-  {% set outcome = scd.scd_outcome(run, plan, summary) %}
-  {{ return(dict(outcome, counts=counts, notes=[
-    ('extracts: ' if plan.extract else 'rows: ') ~ verdicts | select | join(', '),
-    scd.scd_count(summary.restated, 'version') ~ ' restated',
-  ] + outcome.notes)) }}
 {% endmacro %}

@@ -37,7 +37,7 @@
 {# The time that `lookback` counts back from, or none if the run reads the whole source. #}
 {% macro scd_newest_time(run, plan) %}
   {% set scd = dbt if dbt.scd_quote else fabricscd %}
-  {% if not plan.settings.lookback or scd.scd_flag_var('scd_full_scan') or plan.time.is_new %}
+  {% if not plan.settings.lookback or scd.scd_flag_var('scd_full_scan') or plan.columns | rejectattr('stored') | list %}
     {{ return(none) }}
   {% endif %}
   {{ return(scd.scd_time_text(scd.scd_send(run.log, 'lookback', scd.scd_newest_time_sql(plan))[0]['newest'])) }}

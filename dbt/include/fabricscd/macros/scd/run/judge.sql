@@ -30,12 +30,14 @@
 {% endmacro %}
 
 
-{# The share of the live keys that a run may surely delete. A source that has collapsed deletes over nine tenths. #}
+{# The share of the live keys that a run may surely delete. A source that has collapsed deletes over half. #}
 {% macro scd_most_deletions(plan) %}
+  {% set scd = dbt if dbt.scd_quote else fabricscd %}
   {% set ratio = plan.settings.max_delete_ratio %}
-  {{ return(
-    1 if plan.hard_deletes == 'ignore' else ratio if ratio is not none else 0.9 if plan.deletes_missing else 1
-  ) }}
+  {% if plan.hard_deletes == 'ignore' or scd.scd_flag_var('scd_allow_deletes') %}
+    {{ return(1) }}
+  {% endif %}
+  {{ return(ratio if ratio is not none else 0.5 if plan.deletes_missing else 1) }}
 {% endmacro %}
 
 
@@ -62,46 +64,6 @@
   {% set scd = dbt if dbt.scd_quote else fabricscd %}
   {% do scd.scd_drop_stage(run, plan) %}
   {% do scd.scd_refuse(message ~ ' Nothing was written.') %}
-{% endmacro %}
-
-
-{# `faults` is a derived table with the key and the kind of each faulty row. #}
-{% macro scd_refuse_faults(run, plan, faults) %}
-  {% set scd = dbt if dbt.scd_quote else fabricscd %}
-  {% set sql = scd.scd_use_sql(plan.history.database) ~ '\n' ~ scd.scd_examples_sql(plan, faults) %}
-  {% set rows, examples = scd.scd_send(run.log, 'examples', sql), [] %}
-  {% for row in rows if row['fault'] == rows[0]['fault'] %}
-    {% do examples.append(scd.scd_key_example(plan, row)) %}
-  {% endfor %}
-  {% set fault, remedy = {
-    'cut': ('values that no longer fit its columns\' types',
-      'The source was rebuilt meanwhile. Run the snapshot again.'),
-    'duplicate': ('duplicate rows' ~ (' in one extract' if plan.extract else ''),
-      'Make `unique_key` unique, or set `on_duplicate_key` under `meta.scd`.'
-      if plan.settings.on_duplicate_key == 'error' else
-      'They differ but share their `updated_at`. Keep one in the query, or set `order_by` under `meta.scd`.'),
-    'future': ('an `updated_at` more than a day in the future',
-      'A change log is put in order by it. Correct those rows, or leave them out.'),
-    'undatable': ('an `extract_time` that is NULL, unreadable or in the future',
-      'Correct those rows, or leave them out.'),
-    'tangled': ('changes next to stored versions that overlap or lie in the future', 'Mend those with `scd_repair`.'),
-    'incomplete': ('NULL in a column that the contract makes `not_null`', 'Fill it in, or remove the constraint.'),
-    'unreadable': ('an `updated_at` that is not an ISO date or time', 'Convert it in the query, or make it NULL.'),
-  }[rows[0]['fault']] %}
-  {% do scd.scd_refuse_staged(run, plan,
-    'The query gives ' ~ fault ~ ' for ' ~ scd.scd_count(rows[0]['total'] | int, 'key') ~ ', such as '
-    ~ examples | join(', ') ~ '. ' ~ remedy
-  ) %}
-{% endmacro %}
-
-
-{% macro scd_key_example(plan, row) %}
-  {% set parts = [] %}
-  {% for part in plan.key %}
-    {% set value = row['part_' ~ loop.index] %}
-    {% do parts.append(part.name ~ ' = ' ~ ('NULL' if value is none else value | trim)) %}
-  {% endfor %}
-  {{ return('(' ~ parts | join(', ') ~ ')') }}
 {% endmacro %}
 
 
@@ -164,25 +126,29 @@
 {% endmacro %}
 
 
-{# A source that is empty, or has collapsed to under a tenth, has more likely failed to load. #}
-{% macro scd_deletion_objection(run, plan, summary) %}
-  {% set scd, ratio, deleted = dbt if dbt.scd_quote else fabricscd, plan.settings.max_delete_ratio, summary.deleted %}
-  {% if ratio == 1 or ratio is none and not plan.deletes_missing %}
+{# A source that is empty, or has collapsed, has more likely failed to load. `rows` is their number, if it is known. #}
+{% macro scd_deletion_objection(run, plan, summary, rows=none) %}
+  {% set scd = dbt if dbt.scd_quote else fabricscd %}
+  {% set ratio, deleted = plan.settings.max_delete_ratio, summary.deleted %}
+  {% if scd.scd_most_deletions(plan) == 1 %}
     {{ return(none) }}
   {% endif %}
   {% set live = scd.scd_send(run.log, 'live keys', scd.scd_live_keys_sql(plan))[0]['live'] | int
     if summary.ending > summary.ends else summary.live %}
-  {% set rows = live - deleted + summary.new + summary.returned %}
   {% set share = scd.scd_number(deleted) ~ ' of ' ~ scd.scd_count(live, 'live key') %}
+  {% set once = 'If that is meant, run once with `--vars "{scd_allow_deletes: true}"`' %}
   {% if ratio is not none %}
     {{ return(deleted / [live, 1] | max > ratio and (
       'The run would delete ' ~ share ~ ', more than `max_delete_ratio` (' ~ ratio ~ ') allows. '
-      ~ 'Check the source, or raise the setting.'
+      ~ once ~ ', or raise the setting.'
     )) }}
   {% endif %}
-  {{ return((rows == 0 or live >= 100 and rows * 10 < live) and (
-    ('The query is empty: with no rows' if rows == 0
-      else 'The source has collapsed: with ' ~ scd.scd_count(rows, 'row'))
-    ~ ', the run would delete ' ~ share ~ '. If that is meant, set `max_delete_ratio: 1` under `meta.scd`.'
+  {% if rows is none %}
+    {% set rows = scd.scd_send(run.log, 'rows', scd.scd_source_rows_sql(plan))[0]['found'] | int if plan.scope
+      else live - deleted + summary.new + summary.returned %}
+  {% endif %}
+  {{ return((rows == 0 or live >= 100 and rows * 2 < live < deleted * 2) and (
+    ('The query is empty: with no rows' if rows == 0 else 'The source has collapsed: with ' ~ scd.scd_count(rows, 'row'))
+    ~ ', the run would delete ' ~ share ~ '. ' ~ once ~ ', or set `max_delete_ratio` under `meta.scd`.'
   )) }}
 {% endmacro %}

@@ -19,3 +19,30 @@
     {% do store_raw_result('main', message, 'SNAPSHOT', rows) %}
   {% endif %}
 {% endmacro %}
+
+
+{# The outcome of a backfill, with what became of the delivery. #}
+{% macro scd_backfill_outcome(run, plan, summary) %}
+  {% set scd = dbt if dbt.scd_quote else fabricscd %}
+  {% set outcome, counts, more = scd.scd_outcome(run, plan, summary), {}, [] %}
+  {% for name in ('applied', 'known', 'late', 'corrected', 'restated') %}
+    {% do counts.update({name: summary[name]}) %}
+  {% endfor %}
+  {% for name, words in {
+    'partial': '{} incomplete and ignored', 'pruned': '{} from the pruned past ignored',
+    'superseded': '{rows} of earlier loads ignored', 'outranked': '{} outranked', 'deferred': '{} deferred to the clock',
+    'retimed': '{} moved to a later time', 'completed': '{} completed from earlier rows', 'truncates': '{} truncating',
+    'filled': '{rows} filled in',
+  }.items() if summary[name] %}
+    {% do counts.update({name: summary[name]}) %}
+    {% do more.append(words.format(scd.scd_number(summary[name]), rows=scd.scd_count(summary[name], 'row'))) %}
+  {% endfor %}
+  {% set verdicts = [
+    scd.scd_number(summary.applied) ~ ' applied (' ~ scd.scd_number(summary.late) ~ ' late, ' ~ scd.scd_number(summary.corrected) ~ ' corrected)',
+    scd.scd_number(summary.known) ~ ' already known',
+  ] %}
+  {{ return(dict(outcome, counts=counts, notes=[
+    ('extracts: ' if plan.extract else 'rows: ') ~ (verdicts + more) | join(', '),
+    scd.scd_count(summary.restated, 'version') ~ ' restated',
+  ] + outcome.notes)) }}
+{% endmacro %}

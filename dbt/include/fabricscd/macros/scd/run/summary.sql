@@ -6,6 +6,7 @@
     'new', 'changed', 'deleted', 'returned', 'overwritten', 'stale', 'faults', 'undated', 'unbelieved',
     'writes', 'inserts', 'ends', 'ending', 'versions', 'open_versions', 'live', 'unsettled', 'moved', 'named',
     'applied', 'known', 'late', 'corrected', 'restated', 'partial', 'pruned', 'unknown',
+    'superseded', 'outranked', 'deferred', 'hiding', 'retimed', 'completed', 'truncates', 'filled',
   ] %}
     {% do summary.update({name: (row.get(name) or 0) | int}) %}
   {% endfor %}

@@ -75,6 +75,12 @@
       ~ 'prices, use the check strategy with the date as an ordinary column, and read it with `scd_effective`.'
     ) %}
   {% endif %}
+  {% if summary.hiding %}
+    {% do scd.scd_warn(
+      'deletes have the time of the rows that they delete, so ' ~ scd.scd_count(summary.hiding, 'row') ~ ' left no version. '
+      ~ 'If such rows lasted for a while, give each delete its own time in the query.'
+    ) %}
+  {% endif %}
   {% if summary.partial %}
     {% do scd.scd_warn(
       scd.scd_count(summary.partial, 'extract') ~ ' came again with rows missing and nothing else changed, as after a '

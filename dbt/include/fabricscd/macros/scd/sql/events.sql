@@ -147,11 +147,11 @@ case
     {%- endif %}
             when scd__unsure = 0 and scd__stale = 0 and scd__updated <> scd__last_time then 'changed'
   {%- endif %}
-  {%- if plan.overwritten %}
-            when scd__amended = 1 then 'overwritten'
-  {%- endif %}
   {%- if plan.strategy == 'timestamp' and not flags %}
             when scd__stale = 1 then 'stale'
+  {%- endif %}
+  {%- if plan.overwritten %}
+            when scd__amended = 1 then 'overwritten'
   {%- endif %}
         end
 {%- endmacro %}

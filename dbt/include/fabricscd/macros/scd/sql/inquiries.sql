@@ -39,6 +39,20 @@ from (
 {%- endmacro %}
 
 
+{# How many rows the query gives now: all, or those of the keys in the derived table `keys`. #}
+{% macro scd_source_rows_sql(plan, keys=none) -%}
+  {%- set scd = dbt if dbt.scd_quote else fabricscd -%}
+{{ scd.scd_use_sql(plan.history.database) }}
+{{ plan.history.header -}}
+with {{ scd.scd_source_sql(plan, plan.query) }}
+select count_big(*) as found
+from scd__source as source_data
+  {%- if keys %}
+join {{ keys }} as listed on {{ scd.scd_source_match_sql(plan, 'listed') }}
+  {%- endif %}{{ scd.scd_end_sql(plan.history) }}
+{%- endmacro %}
+
+
 {# The first and the last of the ends of the keys' last versions, where none is open. #}
 {% macro scd_last_ends_sql(plan) -%}
   {%- set scd = dbt if dbt.scd_quote else fabricscd -%}

@@ -14,6 +14,8 @@
 
     scd__updated  `updated_at` as an instant, or the clock; never NULL
     scd__flagged  under `deleted_when`, 1 if the row meets it
+    scd__truncates  the same under `truncated_when`
+    scd__nanos    if `updated_at` has digits past the sixth, those, which put rows in order
     scd__note     what is wrong with the row, if anything can be
 
   Unless it `checks_all` columns for values that a cast would cut, it checks only those that it converts.
@@ -21,15 +23,18 @@
 #}
 {% macro scd_rows_sql(plan, query, name, filter=none, checks_all=true) -%}
   {%- set scd = dbt if dbt.scd_quote else fabricscd -%}
-  {%- set values, notes, flag = [], scd.scd_row_notes(plan, checks_all), plan.settings.deleted_when -%}
+  {%- set values, notes = [], scd.scd_row_notes(plan, checks_all) -%}
   {%- for column in plan.columns -%}
     {%- do values.append(scd.scd_named_sql(column.read, column.alias)) -%}
   {%- endfor -%}
   {%- set updated = plan.time and scd.scd_row_time_sql(plan) -%}
   {%- set rows -%}
 select {{ values | join(', ') }},
-    {%- if flag %}
-        case when {{ scd.scd_enclose(flag) }} then 1 else 0 end as scd__flagged,
+    {%- for name, condition in scd.scd_row_flags(plan).items() %}
+        case when {{ condition }} then 1 else 0 end as {{ name }},
+    {%- endfor %}
+    {%- if scd.scd_has_nanoseconds(plan) %}
+        {{ scd.scd_nanoseconds_sql(plan.time.expression, plan.time.type) }} as scd__nanos,
     {%- endif %}
     {%- if notes or checks_all %}
         {{ scd.scd_first_note_of_sql(notes) }} as scd__note,
@@ -71,8 +76,31 @@ select *, {{ items | join(',\n        ') }}
 
 {# The names of what `scd_rows_sql` adds to the query's columns, unless it checks them all. #}
 {% macro scd_row_fields(plan) %}
-  {% set has_notes = (dbt if dbt.scd_quote else fabricscd).scd_row_notes(plan, false) %}
-  {{ return(['scd__updated', 'scd__flagged' if plan.settings.deleted_when, 'scd__note' if has_notes] | select | list) }}
+  {% set scd = dbt if dbt.scd_quote else fabricscd %}
+  {% set more = ['scd__nanos' if scd.scd_has_nanoseconds(plan), 'scd__note' if scd.scd_row_notes(plan, false)] %}
+  {{ return(['scd__updated'] + scd.scd_row_flags(plan) | list + more | select | list) }}
+{% endmacro %}
+
+
+{# The conditions that mark a row as a delete or a truncate, by the names of their columns. #}
+{% macro scd_row_flags(plan) %}
+  {% set scd = dbt if dbt.scd_quote else fabricscd %}
+  {% set flags = {} %}
+  {% for name, setting in [('scd__flagged', 'deleted_when'), ('scd__truncates', 'truncated_when')]
+      if plan.settings[setting] %}
+    {% do flags.update({name: scd.scd_enclose(plan.settings[setting])}) %}
+  {% endfor %}
+  {{ return(flags) }}
+{% endmacro %}
+
+
+{# Whether a key's rows are put in order by a time that may be finer than a history's. #}
+{% macro scd_has_nanoseconds(plan) %}
+  {% set settings, type = plan.settings, plan.time and plan.time.type %}
+  {{ return(
+    type and (type.family == 'text' or type.scale == 7) and settings.updated_at_precision in (none, 6)
+    and settings.on_duplicate_key != 'error' and not settings.sequence_by
+  ) }}
 {% endmacro %}
 
 
@@ -83,67 +111,19 @@ select *, {{ items | join(',\n        ') }}
 
 
 {#
-  What can be wrong with a row, as pairs of a note and a condition: a value is `cut` by the type that was described a
-  moment ago, the row is `incomplete` under `not_null`, or it is `undated`, or its time is `unreadable`.
-#}
-{% macro scd_row_notes(plan, checks_all) %}
-  {% set scd, time, notes, columns = dbt if dbt.scd_quote else fabricscd, plan.time, [], [] %}
-  {% for column in plan.columns if checks_all or column.read != column.quoted %}
-    {% do columns.append(column) %}
-  {% endfor %}
-  {% do notes.append(('cut', scd.scd_any_misfit_sql(plan, columns, 'quoted'))) %}
-  {% for column in plan.required %}
-    {% do notes.append(('incomplete', column.quoted ~ ' is null')) %}
-  {% endfor %}
-  {% if time %}
-    {% set given = scd.scd_blank_to_null_sql(time.expression, time.type) %}
-    {% do notes.append(('undated', given ~ ' is null')) %}
-    {% set is_unreadable = given ~ ' is not null and ' ~ scd.scd_row_time_sql(plan) ~ ' is null' %}
-    {% do notes.append(('unreadable', is_unreadable)) if time.type.family == 'text' %}
-  {% endif %}
-  {{ return(notes | selectattr(1) | list) }}
-{% endmacro %}
-
-
-{# The first of `notes` whose condition holds, or else `otherwise`. #}
-{% macro scd_first_note_of_sql(notes, otherwise=none) -%}
-  {%- for note, condition in notes if condition -%}
-{{ 'case' if loop.first }}
-            when {{ condition }} then '{{ note }}'
-    {%- if loop.last %}{{ '\n            else ' ~ otherwise if otherwise }}
-        end
-    {%- endif -%}
-  {%- else -%}
-{{ otherwise or 'cast(null as varchar(10))' }}
-  {%- endfor -%}
-{%- endmacro %}
-
-
-{# `field` says by which of its names each of the `columns` goes. Empty if there is none to test. #}
-{% macro scd_any_misfit_sql(plan, columns, field) %}
-  {% set scd, misfits = dbt if dbt.scd_quote else fabricscd, [] %}
-  {% for column in columns if scd.scd_is_exact_type(plan.probe, column.source_type) %}
-    {% do misfits.append(scd.scd_misfit_sql(column[field], column.source_type)) %}
-  {% endfor %}
-  {{ return(misfits | join('\n                or ')) }}
-{% endmacro %}
-
-
-{#
   CTEs that end in `name`: each key's newest row among `rows`, for `on_duplicate_key: latest`. Different rows that tie
   all stay, and so count as duplicates. A faulty row stays too, to be refused.
 #}
 {% macro scd_latest_sql(plan, rows, name) -%}
   {%- set scd = dbt if dbt.scd_quote else fabricscd -%}
   {%- set key = plan.key_aliases | join(', ') -%}
-  {%- set order = ['scd__updated'] + plan.order_by | map(attribute='alias') | list -%}
 -- Keep each key's newest row. Identical rows count once.
 scd__by_age as (
     select *,
         rank() over (
             partition by {{ key }}
             order by case when scd__note <> 'undated' then 0 when scd__updated <= {{ plan.believed }} then 1 else 2 end,
-                {{ order | join(' desc, ') }} desc
+                {{ scd.scd_row_order(plan) | join(' desc, ') }} desc
         ) as scd__age,
         case when count(*) over (partition by {{ key }}, scd__updated) > 1
             then {{ scd.scd_hash_columns_sql(plan.columns) }} end as scd__row_hash
@@ -159,3 +139,11 @@ scd__by_age as (
     where scd__copy = 1
 )
 {%- endmacro %}
+
+
+{# The columns that put a key's rows in order. #}
+{% macro scd_row_order(plan) %}
+  {% set scd = dbt if dbt.scd_quote else fabricscd %}
+  {% set time = ['scd__updated'] + (['scd__nanos'] if scd.scd_has_nanoseconds(plan) else []) %}
+  {{ return(plan.sequence_by | map(attribute='alias') | list + time + plan.order_by | map(attribute='alias') | list) }}
+{% endmacro %}

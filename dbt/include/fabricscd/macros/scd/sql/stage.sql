@@ -53,5 +53,5 @@ cast(dbt_change_type as char(6)) + cast(scd__event as char(11)) + coalesce({{ id
 
 
 {% macro scd_is_fault_sql() -%}
-scd__event in ('cut', 'duplicate', 'incomplete', 'unreadable')
+scd__event in ('cut', 'duplicate', 'incomplete', 'unplaced', 'unreadable')
 {%- endmacro %}

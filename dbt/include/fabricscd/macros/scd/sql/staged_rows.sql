@@ -64,11 +64,20 @@ case scd__kind
 {%- endmacro %}
 
 
-{# NULL leaves the stored one. A closed version keeps the time of its flagged delete, by which later rows are stale. #}
+{#
+  NULL leaves the stored one. A closed version keeps the time of its flagged delete, by which later rows are stale.
+  If the delete has none, that is the version's own.
+#}
 {% macro scd_staged_updated_at_sql(plan) -%}
   {%- set scd = dbt if dbt.scd_quote else fabricscd -%}
-case when scd__kind = 'insert'{% for event in scd.scd_redating_events(plan) %} or scd__event = '{{ event }}'{% endfor %}
-            then coalesce(scd__updated, scd__at) end
+case
+  {%- if plan.settings.deleted_when and plan.time %}
+            when scd__event = 'deleted' and {{ scd.scd_is_undated_sql('scd__updated') }}
+                then case when scd__kind = 'insert' then scd__recorded_at end
+  {%- endif %}
+            when scd__kind = 'insert'{% for event in scd.scd_redating_events(plan) %} or scd__event = '{{ event }}'{% endfor %}
+                then coalesce(scd__updated, scd__at)
+        end
 {%- endmacro %}
 
 

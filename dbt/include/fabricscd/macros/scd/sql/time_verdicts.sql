@@ -68,6 +68,9 @@ scd__aged as (
   {%- set may_lack_own_time = plan.time.inputs and not (plan.time.column or plan.time.is_new) -%}
 case
             when scd__unsure = 1{{ ' and scd__own_time is null' if may_lack_own_time }} then 0
+  {%- if plan.settings.deleted_when %}
+            when scd__flagged = 1 and {{ scd.scd_is_undated_sql('scd__updated') }} then 0
+  {%- endif %}
   {%- if plan.settings.updated_at_timezone %}
             when {{ scd.scd_in_repeated_hour_sql(plan, 'scd__updated') }}
                 and {{ scd.scd_in_repeated_hour_sql(plan, 'scd__last_time') }}
