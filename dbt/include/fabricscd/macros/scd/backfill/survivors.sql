@@ -2,14 +2,16 @@
 
 {#
   `scd__paired`: the wanted and the stored versions, in groups of at most one of each. A version survives as the first
-  wanted one with its content that overlaps it, and failing that as the one with its start.
+  wanted one with its content that overlaps it, and failing that as the one with its start. A column that it may
+  yet have filled in is not its content.
 #}
 {% macro scd_surviving_versions_sql(backfill) -%}
   {%- set scd = dbt if dbt.scd_quote else fabricscd -%}
   {%- set alike = 'over (' ~ backfill.by_key ~ ', scd__content order by scd__from, scd__is_wanted)' -%}
+  {%- set content = backfill.tracked | rejectattr('name', 'in', backfill.gained | map(attribute='name') | list) | list -%}
 -- Pair each wanted version with the stored one that it continues.
 scd__both as (
-    select *, concat(scd__deleted, {{ scd.scd_hash_or_blank_sql(backfill.tracked) }}) as scd__content,
+    select *, concat(scd__deleted, {{ scd.scd_hash_or_blank_sql(content) }}) as scd__content,
         {{ scd.scd_hash_or_blank_sql(backfill.columns | reject('in', backfill.overwritten) | list) }} as scd__values,
         {{ scd.scd_hash_or_blank_sql(backfill.overwritten) }} as scd__overwrites
     from (
