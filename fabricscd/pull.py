@@ -86,9 +86,19 @@ def _stored(parsed: Parsed, column: Described) -> tuple[str, str, str]:
     return new["sql"], parsed.macro("scd_convert_sql", value, old, new), note
 
 
+def _own_columns(parsed: Parsed, name: Name) -> set[str]:
+    """Those of a journal that are not the history's. Runs expect the default collation there."""
+    runs, entries = parsed.macro("scd_journal_suffixes")
+    if name.name.endswith(runs):
+        return set(parsed.macro("scd_run_fields"))
+    return set(parsed.macro("scd_entry_fields")) if name.name.endswith(entries) else set()
+
+
 def _whole(parsed: Parsed, name: Name, columns: Sequence[Described]) -> Copy:
     types, values, notes = zip(*(_stored(parsed, each) for each in columns), strict=True)
     stored = {column["name"]: kind for column, kind in zip(columns, types, strict=True)}
+    for own in _own_columns(parsed, name) & stored.keys():
+        stored[own] = stored[own].partition(" collate ")[0]
     return Copy(name, stored, values, "1 = 1", [note for note in notes if note])
 
 

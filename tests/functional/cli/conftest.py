@@ -54,7 +54,7 @@ class Workbench:
 
     def dbt(self, *arguments):
         outcome = dbtRunner().invoke([*arguments, *self.places, "--quiet"])
-        assert outcome.success, outcome.exception or outcome.result
+        assert outcome.success, outcome.exception or [each.message for each in outcome.result]
 
 
 @pytest.fixture(scope="class")

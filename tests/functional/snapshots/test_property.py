@@ -87,7 +87,9 @@ class Story:
             "w": pick.choice([None, "w"]),
         }
         kept = {name: value for name, value in old.items() if self.happens(0.5)}
-        return {**fresh, **kept, "a": key[0], "b": key[1]}
+        row = {**fresh, **kept, "a": key[0], "b": key[1]}
+        needs_time = row["v"] == "gone" and {"deleted_when", "on_duplicate_key"} <= {*self.settings}
+        return {**row, "u": row["u"] or near} if needs_time else row
 
     def next_state(self, clock):
         for key in KEYS:

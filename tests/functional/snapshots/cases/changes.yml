@@ -103,7 +103,7 @@ rename_that_was_not_declared:
     - {config: {meta: {scd: {renamed: {v: w}}}}, fails: [has .w. already]}
     - {config: {meta: {scd: {renamed: {x: y}}}}, fails: [no such column]}
     - {config: {meta: {scd: {renamed: {v: w, w: v}}}}, fails: [twice]}
-  expect: [[a, null]]
+  expect: [[a, a]]
 
 key_parts_of_two_collations:
   fabric: these are Fabric's collations

@@ -100,14 +100,15 @@ order by scd__at{{ scd.scd_end_sql(backfill.history) }}
 
 
 {#
-  For each extract that deletes keys: how many, how many were live before it, and how many rows it has.
+  For each extract that deletes keys: how many, how many were live before it, and how many rows it has, or else leaves.
   The live keys are those of the history, with the timeline's events in place of the versions that it replaces.
 #}
 {% macro scd_extract_deletions_sql(backfill) -%}
   {%- set scd = dbt if dbt.scd_quote else fabricscd -%}
   {%- set versions = scd.scd_history_versions_sql(backfill.history, [], [], false, scd.scd_time_sql(none)) -%}
   {%- set replaced = backfill.tables.timeline ~ " where scd__kind in ('version', 'extra') and scd__state = 'live'" -%}
-select cast(scd__at as varchar(40)) as dated, deleted, found, live_after - gain as live
+select cast(scd__at as varchar(40)) as dated, deleted, live_after - gain as live,
+    coalesce(nullif(delivered, 0), live_after) as keys_left
 from (
     select *, sum(gain) over (order by scd__at rows unbounded preceding) as live_after
     from (
@@ -130,7 +131,7 @@ from (
     ) as dates
 ) as running
 left join (
-    select scd__at as delivered_at, sum(scd__rows) as found from {{ backfill.tables.extracts }} group by scd__at
+    select scd__at as delivered_at, sum(scd__rows) as delivered from {{ backfill.tables.extracts }} group by scd__at
 ) as sizes on delivered_at = scd__at
 where deleted > 0
 order by scd__at{{ scd.scd_end_sql(backfill.history) }}

@@ -53,7 +53,7 @@
   {% set given, items, meta = {}, [], backfill.meta %}
   {% for column in columns + [
     updated_at and dict(meta.updated_at, alias=updated_at, type=scd.scd_type('datetime2', none, 6)),
-    tag and dict(meta.scd_id, alias=tag, type=scd.scd_type('varchar', 10)),
+    tag and dict(meta.scd_id, alias=tag, type=scd.scd_tag_type(backfill)),
   ] | select | list %}
     {% do given.update({column.target: column}) %}
   {% endfor %}

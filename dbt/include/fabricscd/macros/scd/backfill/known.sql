@@ -58,11 +58,14 @@ join scd__reach as reach on {{ scd.scd_all_match_sql(scd.scd_reach_parts(backfil
 {% macro scd_journal_deliveries_sql(backfill, types=['delivery']) -%}
   {%- set scd = dbt if dbt.scd_quote else fabricscd -%}
   {%- set recorded = scd.scd_history_in(backfill.history, backfill.journal, '') -%}
+  {%- set id = recorded.meta.scd_id -%}
   {%- set rows -%}
 select {{ scd.scd_journal_values_sql(backfill, backfill.carried) }},
             {{ scd.scd_history_time_sql(recorded, 'updated_at') }} as scd__recorded,
             scd__type, scd__at, scd__state, scd__entry, scd__from, scd__rules,
-    {%- if not backfill.extract %} {{ recorded.meta.scd_id.quoted }} as scd__tag,{% endif %}
+    {%- if not backfill.extract %}
+        {{ scd.scd_value_as_sql(id.quoted, id.type, scd.scd_tag_type(backfill), 'scd__tag') }},
+    {%- endif %}
         {{ scd.scd_named_sql(scd.scd_known_untracked_sql(backfill), 'scd__untracked') }}
     from {{ scd.scd_standing_sql(backfill.journal, types) }}
   {%- endset -%}

@@ -29,18 +29,21 @@
 {% endmacro %}
 
 
-{# Texts of different collations cannot be joined into one. Within a code page, the collation changes no byte. #}
+{#
+  Texts of different collations cannot be joined into one. Within a code page, the collation changes no byte.
+  A meta column that a run is adding has the default one, which is not named, and holds only ASCII.
+#}
 {% macro scd_in_one_collation(parts) %}
   {% set scd = dbt if dbt.scd_quote else fabricscd %}
-  {% set collations = parts | map(attribute='type.collation') | select | unique | list %}
+  {% set collations = parts | selectattr('type.family', 'eq', 'text') | map(attribute='type.collation') | unique | list %}
   {% if collations | length < 2 %}
     {{ return(parts) }}
   {% endif %}
-  {% set code_page, aligned = scd.scd_code_page(collations[0]), [] %}
+  {% set first, aligned = collations | select | first, [] %}
   {% for part in parts %}
-    {% set fits = scd.scd_code_page(part.type.collation) == code_page %}
-    {% set text = (part.sql if fits else 'cast(' ~ part.sql ~ ' as nvarchar(max))') ~ ' collate ' ~ collations[0] %}
-    {% do aligned.append(dict(part, sql=text) if part.type.collation else part) %}
+    {% set fits = not part.type.collation or scd.scd_code_page(part.type.collation) == scd.scd_code_page(first) %}
+    {% set text = (part.sql if fits else 'cast(' ~ part.sql ~ ' as nvarchar(max))') ~ ' collate ' ~ first %}
+    {% do aligned.append(dict(part, sql=text) if part.type.family == 'text' else part) %}
   {% endfor %}
   {{ return(aligned) }}
 {% endmacro %}

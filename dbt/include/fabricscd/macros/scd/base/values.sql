@@ -115,8 +115,9 @@
 {% endmacro %}
 
 
+{# Out of a derived table, text of the default collation would conflict with that of another. #}
 {% macro scd_null_sql(type) %}
-  {{ return('cast(null as ' ~ type.sql ~ ')') }}
+  {{ return('cast(null as ' ~ type.sql ~ ')' ~ (' collate ' ~ type.collation if type.collation else '')) }}
 {% endmacro %}
 
 

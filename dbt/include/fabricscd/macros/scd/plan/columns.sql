@@ -92,7 +92,7 @@
   {% endif %}
   {{ return({
     'type': type, 'same': scd.scd_same_sql('{0}', '{1}', type), 'read': scd.scd_convert_sql('{0}', column.type, type),
-    'prior': scd.scd_convert_sql('{0}', stored.type, type) if stored else 'cast(null as ' ~ type.sql ~ ')',
+    'prior': scd.scd_convert_sql('{0}', stored.type, type) if stored else scd.scd_null_sql(type),
   }) }}
 {% endmacro %}
 

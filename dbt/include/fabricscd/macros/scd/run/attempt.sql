@@ -99,7 +99,7 @@
     {% do scd.scd_refuse(
       'The query gains `' ~ gained | join('`, `', 'name') ~ '` and lacks `' ~ lost.name ~ '`, which is masked or denied. '
       ~ 'If that is a rename, set `renamed: {' ~ lost.name ~ ': ' ~ gained[0].name ~ '}` under `meta.scd`, which keeps '
-      ~ 'the protection. If not, also select `' ~ scd.scd_null_sql(lost.type) ~ ' as ' ~ lost.quoted ~ '` in this run. '
+      ~ 'the protection. If not, also select `cast(null as ' ~ lost.type.sql ~ ') as ' ~ lost.quoted ~ '` in this run. '
       ~ 'Nothing was written.'
     ) %}
   {% endfor %}

@@ -134,7 +134,7 @@
   {% for row in scd.scd_send(run.log, 'deletions', sql) %}
     {% set objection = scd.scd_deletion_objection(run, backfill, dict(
       summary, deleted=row['deleted'] | int, live=row.get('live', summary.live) | int
-    ), row.get('found') | int) %}
+    ), row.get('keys_left') | int) %}
     {% if objection %}
       {{ return(
         objection ~ (' That is in the extract of ' ~ scd.scd_short_time(row['dated']) ~ '.' if backfill.extract else '')

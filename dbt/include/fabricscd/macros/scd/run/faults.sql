@@ -25,7 +25,7 @@
     {{ return(false) }}
   {% endif %}
   {% set repeated = '(select * from ' ~ faults ~ " as faults where scd__event = 'duplicate')" %}
-  {{ return(scd.scd_send(run.log, 'rows', scd.scd_source_rows_sql(plan, repeated))[0]['found'] | int <= total) }}
+  {{ return(scd.scd_send(run.log, 'rows', scd.scd_source_rows_sql(plan, repeated))[0]['given'] | int <= total) }}
 {% endmacro %}
 
 

@@ -144,7 +144,7 @@
     )) }}
   {% endif %}
   {% if rows is none %}
-    {% set rows = scd.scd_send(run.log, 'rows', scd.scd_source_rows_sql(plan))[0]['found'] | int if plan.scope
+    {% set rows = scd.scd_send(run.log, 'rows', scd.scd_source_rows_sql(plan))[0]['given'] | int if plan.scope
       else live - deleted + summary.new + summary.returned %}
   {% endif %}
   {{ return((rows == 0 or live >= 100 and rows * 2 < live < deleted * 2) and (

@@ -45,7 +45,7 @@ from (
 {{ scd.scd_use_sql(plan.history.database) }}
 {{ plan.history.header -}}
 with {{ scd.scd_source_sql(plan, plan.query) }}
-select count_big(*) as found
+select count_big(*) as given
 from scd__source as source_data
   {%- if keys %}
 join {{ keys }} as listed on {{ scd.scd_source_match_sql(plan, 'listed') }}

@@ -14,6 +14,13 @@
 {% endmacro %}
 
 
+{# The id may have another collation. #}
+{% macro scd_tag_type(backfill) %}
+  {% set scd = dbt if dbt.scd_quote else fabricscd %}
+  {{ return(scd.scd_type('varchar', 10, none, backfill.meta.scd_id.type.collation and backfill.probe.collation)) }}
+{% endmacro %}
+
+
 {# For a row of the table `log`. #}
 {% macro scd_tag_sql(backfill) -%}
   {%- set scd = dbt if dbt.scd_quote else fabricscd -%}
