@@ -1,15 +1,16 @@
 # Each source stacks monthly extracts. `extract_time` records them in order of their dates.
 snapshots:
-  # A member that leaves is closed, and starts a new version if it returns.
+  # Joiners and leavers are both dated by their extract, so the weights always sum to 100%.
+  # `updated_at` would date a joiner by its announcement.
   - name: constituents
     relation: ref('constituent_extracts')
     config:
       unique_key: [index_code, company]
-      strategy: timestamp
-      updated_at: updated_at
+      strategy: check
+      check_cols: [weight]
       hard_deletes: invalidate
       meta:
-        scd: {extract_time: extract_date}
+        scd: {extract_time: extract_date, delete_scope: [index_code]}
     data_tests: [scd_sound]
 
   # The feed has no reliable timestamp, and page_views changes all the time.

@@ -8,7 +8,9 @@ from tests.functional.snapshots.support import literal
 
 REPOSITORY = Path(__file__).parents[3]
 TYPES = {
-    r"-?\d+": "int",
+    r"-?\d{1,9}": "int",
+    r"-?\d+": "bigint",
+    r"0x\w+": "varbinary(10)",
     r"\d{4}-\d\d-\d\d": "date",
     r"\d{4}-\d\d-\d\d( \d\d:\d\d)?": "datetime2(6)",
     r".*": "varchar(50)",

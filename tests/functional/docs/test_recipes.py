@@ -127,5 +127,5 @@ def test_each_recipe_gives_the_tables_that_it_shows(tmp_path, monkeypatch):
     player.sql("exec('create schema raw'); exec('create schema legacy')")
     with chdir(tmp_path):
         player.play([SETUP, *stories()])
-    # One result in each recipe, and a second table for Power BI.
-    assert player.compared == len(RECIPES) + 1
+    # One result in each recipe, a second for Power BI, and two more for the feeds.
+    assert player.compared == len(RECIPES) + 3

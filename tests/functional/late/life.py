@@ -142,7 +142,9 @@ class Life:
             key, time = key_of(row), row["u" if source.is_log else "x"]
             said = [source.said(each.known, key).get(time) for each in (self.before, source)]
             is_repeat = all(each and source.content(each) == source.content(row) for each in said)
-            is_ignored = "extract_version" in source.settings and is_repeat and said[1]["lsn"] > row["lsn"]
+            is_ignored = (
+                "extract_version" in source.settings and is_repeat and said[1]["lsn"] > row["lsn"]
+            )
             if is_repeat and not is_ignored and time >= self.cut_off and key not in self.amended:
                 assert values_at(self.rows, key, time, "w") in ([7], []), (key, time)
 
@@ -156,7 +158,10 @@ class Life:
         changed = {time for time in old | new if content(old, time) != content(new, time)}
         if not changed:
             assert_same(
-                *([{**r, "w": 7} for r in rows if key_of(r) == key] for rows in (self.rows, self.before.rows))
+                *(
+                    [{**r, "w": 7} for r in rows if key_of(r) == key]
+                    for rows in (self.rows, self.before.rows)
+                )
             )
         if "updated_at" in self.config and not source.is_log:
             return  # Versions need not start at their extract's date.
@@ -184,7 +189,11 @@ class Life:
         else:
             if "check_cols" in self.config and source.settings.get("delete_scope") != ["s"]:
                 self.config["check_cols"] = self.random.choice(
-                    [["v"], ["v", "s"], ["v", "s", "phone" if "extract_version" in source.settings else "lsn"]]
+                    [
+                        ["v"],
+                        ["v", "s"],
+                        ["v", "s", "phone" if "extract_version" in source.settings else "lsn"],
+                    ]
                 )
             if self.config["hard_deletes"] != "ignore":
                 self.config["hard_deletes"] = self.random.choice(["invalidate", "new_record"])

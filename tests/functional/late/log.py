@@ -1,4 +1,4 @@
-"""The rules of a change log, one row at a time: which rows stand, and the deliveries that they give."""
+"""A change log's rules, one row at a time: which rows stand, and the deliveries that they give."""
 
 from collections import defaultdict
 
@@ -9,7 +9,7 @@ TRUNCATE, ROW, DELETE = range(3)
 
 
 class Log:
-    """A state maps each row's slot to a list of that row, which may have a `clock` or be `undone`."""
+    """A state maps each slot to a list of its one row, which may have a `clock` or be `undone`."""
 
     def __init__(self, settings):
         self.settings = settings
@@ -43,7 +43,9 @@ class Log:
         for ties in self.ties(state).values():
             for tie in ties.values():
                 earlier = [
-                    row for row in tie if row not in news or self.kind(row) == ROW and self.slot(row) in known
+                    row
+                    for row in tie
+                    if row not in news or (self.kind(row) == ROW and self.slot(row) in known)
                 ]
                 if earlier and (self.kind(earlier[-1]) == ROW or "clock" in earlier[-1]):
                     deletes = [row for row in self.after_last_row(tie) if row in news]
@@ -55,7 +57,7 @@ class Log:
         return tie[rows[-1] + 1 :] if rows else []
 
     def ties(self, state):
-        """By key and by the time at which they count, the rows in order. Each key has every truncate."""
+        """By key and the time at which they count, the rows in order. A key has every truncate."""
         rows = [row for held in state.values() for row in held if "undone" not in row]
         truncates = [{**row, "is_copy": True} for row in rows if self.kind(row) == TRUNCATE]
         by_key = defaultdict(list)

@@ -93,7 +93,9 @@ class Source:
         names = ["u"] * ("updated_at" in self.config) + ["lsn"] * len(is_ordered)
         if "deleted_when" in self.settings and row["v"] == "gone":
             return key_of(row), "gone", *(row[name] for name in names)
-        names += ["v", "s"] + ["o"] * (overwritten and "overwrite" in self.settings or "o" in self.log.carried)
+        names += ["v", "s"] + ["o"] * (
+            (overwritten and "overwrite" in self.settings) or "o" in self.log.carried
+        )
         if self.config["strategy"] == "timestamp":
             names += ["lsn"] * ("extract_version" not in self.settings)
             names += ["o"] * ("overwrite" not in self.settings)
@@ -124,14 +126,21 @@ class Source:
 
     def log_rows(self):
         """By slot. A few keys get many rows, so that some tie."""
-        first, keys = self.first_day + ("sequence_by" in self.settings), self.keys + self.keys[:4] * 4
+        first, keys = (
+            self.first_day + ("sequence_by" in self.settings),
+            self.keys + self.keys[:4] * 4,
+        )
         days = [day(self.random.randint(first, 9)) for _ in range(40)]
         rows = [self.row(self.random.choice(keys), date) for date in days]
         if "truncated_when" in self.settings and self.happens(0.5):
             rows[0] |= {"a": None, "b": None, "s": 9, "phone": None, "u": days[0]}
         drawn = {self.log.slot(row): row for row in rows}
-        again = {slot: row for slot, held in self.known.items() for row in held if self.happens(0.3)}
-        return {slot: row for slot, row in drawn.items() if self.corrects or slot not in self.known} | again
+        again = {
+            slot: row for slot, held in self.known.items() for row in held if self.happens(0.3)
+        }
+        return {
+            slot: row for slot, row in drawn.items() if self.corrects or slot not in self.known
+        } | again
 
     def replaces(self, part, rows):
         if not self.known.get(part):

@@ -6,7 +6,7 @@ class TestLate(Cases):
 
 
 class TestFeeds(Cases):
-    files = ("feeds",)
+    files = ("feeds", "feed_edges")
 
 
 class TestJournal(Cases):

@@ -5,3 +5,7 @@ from tests.functional.snapshots.test_cases import Cases, pytest_generate_tests  
 
 class TestLate(Cases):
     files = ("late", "journal", "kept")
+
+
+class TestFeeds(Cases):
+    files = ("feeds",)

@@ -162,7 +162,8 @@ scd__traced as (
   {%- set first = 'over (' ~ held ~ ' order by scd__row rows unbounded preceding)' -%}
   {%- set is_delivery = "scd__kind = 'delivery'" -%}
 scd__sorted as (
-    select *, {{ scd.scd_hash_or_blank_sql(scd.scd_with_seconds(backfill.checked, scd.scd_held_columns(backfill))) }} as scd__tracked,
+    select *, {{ scd.scd_hash_or_blank_sql(scd.scd_with_seconds(backfill.checked, scd.scd_held_columns(backfill))) }}
+        as scd__tracked,
         case
             when scd__stands = 0 or scd__kind = 'extra' then 0
             when scd__kind <> 'delivery'
@@ -174,7 +175,8 @@ scd__sorted as (
         case when {{ is_delivery }} and scd__changed = 0
             and (scd__in_amendment = 1 or scd__state = 'missing' and scd__was_in_scope = 1 and scd__stored = 1)
             then 1 else 0 end as scd__amended
-    from {{ '(select *' ~ scd.scd_held_values_sql(backfill) ~ '\n        from scd__traced) as held' if backfill.inherited else 'scd__traced' }}
+    from {{ '(select *' ~ scd.scd_held_values_sql(backfill) ~ '\n        from scd__traced) as held'
+        if backfill.inherited else 'scd__traced' }}
 ),
 scd__amended as (
     select *, scd__changed * sign(scd__counts + scd__stood) as scd__disturbs,

@@ -81,7 +81,8 @@
 {% macro scd_unrecorded(backfill, is_new=false) %}
   {% set scd = dbt if dbt.scd_quote else fabricscd %}
   {% set fields = dict(
-    scd.scd_unmarked(), entry='cast(null as bigint)', anchor=scd.scd_time_sql(none), tag='null', **{'from': scd.scd_time_sql(none)}
+    scd.scd_unmarked(), entry='cast(null as bigint)', anchor=scd.scd_time_sql(none), tag='null',
+    **{'from': scd.scd_time_sql(none)}
   ) %}
   {% set config = {'rules': "'" ~ backfill.rules ~ "'", 'untracked': "'" ~ backfill.untracked ~ "'"} %}
   {{ return(dict(fields, **config) if is_new else fields) }}
@@ -154,7 +155,8 @@ charindex('{{ prefix }}{{ scd.scd_column_mark(column.stored or column) }}', {{ m
   {% set statements = [
     '-- Copy the rows that were delivered.\n' ~ scd.scd_delivered_table_sql(backfill, query),
     '-- Tell which extracts are new, late or corrected.\n' ~ scd.scd_extracts_table_sql(backfill) if backfill.extract
-      else '-- Tell which rows are new, and which deliveries they add or take back.\n' ~ scd.scd_log_table_sql(backfill),
+      else '-- Tell which rows are new, and which deliveries they add or take back.\n'
+        ~ scd.scd_log_table_sql(backfill),
     '-- Put each key that has news on its timeline.\n' ~ scd.scd_timeline_table_sql(backfill),
     '-- Stage the difference from the history.\n'
       ~ scd.scd_create_table_sql(history.probe, backfill.stage, '\n' ~ changes, '*',

@@ -68,7 +68,9 @@
   }.items() if condition %}
     {% do counts.update({name: scd.scd_count_where_sql(condition)}) %}
   {% endfor %}
-  {% do counts.update({'known': '(select count_big(*) from ' ~ backfill.tables.delivered ~ ') - count_big(scd__verdict)'}) %}
+  {% do counts.update(
+    {'known': '(select count_big(*) from ' ~ backfill.tables.delivered ~ ') - count_big(scd__verdict)'}
+  ) %}
   {{ return(scd.scd_check('Count the verdicts.', backfill.tables.log, counts)) }}
 {% endmacro %}
 
@@ -82,7 +84,9 @@
     remembered=scd.scd_count_where_sql('scd__is_higher = 1') if backfill.extract_version else 0,
   ) %}
   {% for date in scd.scd_replaced_dates() %}
-    {% do counts.update({'replaced_' ~ loop.index: scd.scd_count_where_sql('scd__rows > 0 and ' ~ scd.scd_is_any_date_sql([date]))}) %}
+    {% do counts.update(
+      {'replaced_' ~ loop.index: scd.scd_count_where_sql('scd__rows > 0 and ' ~ scd.scd_is_any_date_sql([date]))}
+    ) %}
   {% endfor %}
   {% set first_partial = "cast(min(case when scd__verdict = 'partial' then scd__at end) as varchar(40))" %}
   {{ return(scd.scd_check('Count the verdicts.', backfill.tables.extracts, counts, {'first_partial': first_partial})) }}

@@ -7,7 +7,8 @@
   {%- set ctes = query.ctes + [
     scd.scd_rows_sql(backfill, query, 'scd__rows'), scd.scd_dated_rows_sql(backfill), scd.scd_ranked_rows_sql(backfill),
   ] -%}
-  {%- set columns = scd.scd_delivered_columns(backfill) + ['scd__at', 'scd__updated', 'scd__state', 'scd__fault', 'scd__last_run']
+  {%- set columns = scd.scd_delivered_columns(backfill)
+    + ['scd__at', 'scd__updated', 'scd__state', 'scd__fault', 'scd__last_run']
     + (['scd__superseded'] if backfill.extract_version else []) -%}
   {%- set last_run = 'select max(run) as scd__last_run from ' ~ scd.scd_known_runs_sql(backfill) -%}
 {{ scd.scd_work_table_sql(
@@ -30,11 +31,13 @@
   {%- set extract, version, settings = backfill.extract, backfill.extract_version, backfill.settings -%}
   {%- set at = scd.scd_instant_sql(extract.alias, extract.type) if extract else 'scd__updated' -%}
   {%- set state = scd.scd_first_note_of_sql([
-    ('truncate', settings.truncated_when and 'scd__truncates = 1'), ('flagged', settings.deleted_when and 'scd__flagged = 1'),
+    ('truncate', settings.truncated_when and 'scd__truncates = 1'),
+    ('flagged', settings.deleted_when and 'scd__flagged = 1'),
   ], "'live'") -%}
   {%- set rows -%}
 select {{ scd.scd_delivered_columns(backfill) | join(', ') }}, {{ at }} as scd__at,
-        {{ scd.scd_named_sql('scd__updated' if backfill.time else at, 'scd__updated') }}, cast({{ state }} as varchar(8)) as scd__state
+        {{ scd.scd_named_sql('scd__updated' if backfill.time else at, 'scd__updated') }},
+        cast({{ state }} as varchar(8)) as scd__state
     from scd__rows
   {%- endset -%}
 scd__dated as (
@@ -72,14 +75,16 @@ scd__ranked as (
     select *,
         case
             when scd__note <> 'undated' then scd__note
-            when scd__at is null or scd__at > {{ backfill.believed }} then '{{ 'undatable' if backfill.extract else 'future' }}'
+            when scd__at is null or scd__at > {{ backfill.believed }}
+                then '{{ 'undatable' if backfill.extract else 'future' }}'
             when rank() over ({{ place }} order by {{ ranking | join(', ') }}) > 1
   {%- if not (is_strict or scd.scd_keeps_each_row(backfill)) %}
                 and rank() over ({{ same_time }} order by {{ order | join(', ') }}) = 1
   {%- endif %} then 'duplicate'
         end as scd__fault,
         row_number() over ({{ place }} order by {{ ranking | join(', ') }}
-            {{- ', ' ~ scd.scd_hash_columns_sql(backfill.overwritten) if backfill.overwritten and not is_strict }}) as scd__place
+            {{- ', ' ~ scd.scd_hash_columns_sql(backfill.overwritten) if backfill.overwritten and not is_strict }})
+                as scd__place
     from (
         select *, case when count(*) over ({{ place }}) = 1 then ''
   {%- if not is_strict %} when scd__state <> 'live' then ''{% endif %}
@@ -97,7 +102,9 @@ scd__ranked as (
     {{ return([]) }}
   {% endif %}
   {% set is_believed = 'case when ' ~ scd.scd_within_a_day_sql('scd__updated', 'scd__at') ~ ' then 1 else 0 end' %}
-  {{ return([(([is_believed] if backfill.extract else []) + scd.scd_row_order(backfill)) | join(' desc, ') ~ ' desc']) }}
+  {{ return(
+    [(([is_believed] if backfill.extract else []) + scd.scd_row_order(backfill)) | join(' desc, ') ~ ' desc']
+  ) }}
 {% endmacro %}
 
 

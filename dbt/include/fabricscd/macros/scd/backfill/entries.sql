@@ -1,10 +1,16 @@
 {# What a backfill adds to the journal and ends in it, as queries for `scd_record_sql`. `journal` is the altered one. #}
 {% macro scd_delivery_entries_sql(backfill, journal) %}
   {% set scd = dbt if dbt.scd_quote else fabricscd %}
-  {% set values = scd.scd_entry_values_sql(backfill, journal, backfill.carried, 'scd__updated', not backfill.extract and 'scd__tag') %}
+  {% set values = scd.scd_entry_values_sql(
+    backfill, journal, backfill.carried, 'scd__updated', not backfill.extract and 'scd__tag'
+  ) %}
   {% set fields = dict(scd.scd_same_fields(), type="'delivery'", **{'from': 'scd__new_from'}) %}
-  {% set queries = scd.scd_added_and_ended_sql(backfill, values, fields, backfill.tables.timeline, 'scd__adds', 'scd__ends') %}
-  {{ return(queries + (scd.scd_extract_entries_sql if backfill.extract else scd.scd_row_entries_sql)(backfill, journal)) }}
+  {% set queries = scd.scd_added_and_ended_sql(
+    backfill, values, fields, backfill.tables.timeline, 'scd__adds', 'scd__ends'
+  ) %}
+  {{ return(
+    queries + (scd.scd_extract_entries_sql if backfill.extract else scd.scd_row_entries_sql)(backfill, journal)
+  ) }}
 {% endmacro %}
 
 
@@ -14,7 +20,8 @@
   {% set queries = [] %}
   {% for given, flag in [(fields, adds), ({'entry': 'scd__entry'}, backfill.probe.exists and ends)] if flag %}
     {% do queries.append(
-      'select ' ~ values ~ ',\n        ' ~ scd.scd_entry_fields_sql(given) ~ '\n    from ' ~ table ~ ' where ' ~ flag ~ ' = 1'
+      'select ' ~ values ~ ',\n        ' ~ scd.scd_entry_fields_sql(given) ~ '\n    from ' ~ table ~ ' where ' ~ flag
+        ~ ' = 1'
     ) %}
   {% endfor %}
   {{ return(queries) }}
@@ -24,10 +31,14 @@
 {# A change log's truncates, and the rows that are kept apart. #}
 {% macro scd_row_entries_sql(backfill, journal) %}
   {% set scd = dbt if dbt.scd_quote else fabricscd %}
-  {% set values = scd.scd_entry_values_sql(backfill, journal, backfill.carried, 'scd__updated', scd.scd_tag_sql(backfill)) %}
+  {% set values = scd.scd_entry_values_sql(
+    backfill, journal, backfill.carried, 'scd__updated', scd.scd_tag_sql(backfill)
+  ) %}
   {% set type = "case when scd__state = 'truncate' then 'truncate' else 'row' end" %}
   {% set fields = dict(scd.scd_same_fields(), type=type, at='scd__time', **{'from': 'scd__clock'}) %}
-  {{ return(scd.scd_added_and_ended_sql(backfill, values, fields, backfill.tables.log, 'scd__adds_row', 'scd__ends_row')) }}
+  {{ return(
+    scd.scd_added_and_ended_sql(backfill, values, fields, backfill.tables.log, 'scd__adds_row', 'scd__ends_row')
+  ) }}
 {% endmacro %}
 
 
@@ -41,7 +52,8 @@
   {% set state = "case when scd__replaces = 1 or scd__recorded = 2 then 'applied' else 'inferred' end" %}
   {{ return([
     'select ' ~ scd.scd_entry_values_sql(backfill, journal, backfill.scope + version) ~ ',\n        '
-    ~ scd.scd_entry_fields_sql({'type': "'extract'", 'state': state, 'at': 'scd__at'}) ~ '\n    from ' ~ backfill.tables.extracts
+    ~ scd.scd_entry_fields_sql({'type': "'extract'", 'state': state, 'at': 'scd__at'}) ~ '\n    from '
+      ~ backfill.tables.extracts
     ~ ' where scd__replaces = 1 and scd__recorded < 2' ~ (' or scd__is_higher = 1' if version else '')
   ]) }}
 {% endmacro %}

@@ -171,7 +171,8 @@ scd__decided as (select {{ delivery }}, scd__stood, 1 as scd__stands, scd__moves
 scd__compared as (
     select *, {{ scd.scd_rivals_differ_sql(same) }} as scd__differs
     from {{ scd.scd_rivals_sql(
-      backfill, 'scd__said', same, is_known, is_offered, scd.scd_said_sql(backfill, scd.scd_remembered_columns(backfill)), more
+      backfill, 'scd__said', same, is_known, is_offered,
+      scd.scd_said_sql(backfill, scd.scd_remembered_columns(backfill)), more
     ) }}
 ),
 scd__decided as (

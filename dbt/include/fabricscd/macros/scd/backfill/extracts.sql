@@ -1,6 +1,6 @@
 {#
   The work table `extracts`: each date of each scope that is known or delivered.
-    scd__verdict      if it is delivered: new, late, corrected, filled, known, partial or pruned. An undo has it withdrawn
+    scd__verdict      if it is delivered: new, late, corrected, filled, known, partial or pruned. Or withdrawn
     scd__replaces     1 if it is new, late, corrected or withdrawn; `scd__applied`, also if it only fills in columns
     scd__dropped      how many of its `scd__held` known rows a correction lacks, if they are too many
     scd__is_higher    1 if its `extract_version` is to be remembered
@@ -27,7 +27,8 @@ scd__summed as (
 scd__judged as (
     select *, {{ scd.scd_extract_verdict_sql(backfill, by_scope) }} as scd__verdict
     from (
-        select *, sum(scd__gain) over ({{ by_scope }} order by scd__at rows unbounded preceding) as scd__held from scd__summed
+        select *, sum(scd__gain) over ({{ by_scope }} order by scd__at rows unbounded preceding) as scd__held
+        from scd__summed
     ) as counted{{ '\n    ' ~ scd.scd_pruned_join_sql(backfill) if backfill.probe.exists }}
 ),
 scd__dates as (
@@ -118,8 +119,8 @@ case when scd__verdict = 'corrected' and scd__held - scd__again > 10 and (scd__h
     ~ scd.scd_null_sql(version.type) ~ ' as scd__known_load' if version else '' -%}
   {%- if not backfill.probe.exists -%}
 scd__facts as (
-    select {{ date }}, scd__rows, 0 as scd__differs, 0 as scd__again, 0 as scd__fills, 0 as scd__gain, 0 as scd__strangers,
-        0 as scd__recorded{{ loads }}
+    select {{ date }}, scd__rows, 0 as scd__differs, 0 as scd__again, 0 as scd__fills, 0 as scd__gain,
+        0 as scd__strangers, 0 as scd__recorded{{ loads }}
     from (select *, 1 as scd__rows from {{ delivered }}) as counted
 )
   {%- else -%}
@@ -153,7 +154,8 @@ scd__facts as (
     ) as summed
     union all
     select {{ scd.scd_journal_values_sql(backfill, backfill.scope) ~ ', ' if backfill.scope }}scd__at, 0, 0, 0, 0, 0, 0,
-        case when scd__state = 'applied' then 2 else 1 end{{ ', null, ' ~ scd.scd_journal_values_sql(backfill, [version]) if version }}
+        case when scd__state = 'applied' then 2 else 1 end
+        {{- ', null, ' ~ scd.scd_journal_values_sql(backfill, [version]) if version }}
     from {{ scd.scd_standing_sql(backfill.journal, 'extract') }}
 )
   {%- endif -%}

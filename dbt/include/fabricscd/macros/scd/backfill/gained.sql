@@ -41,7 +41,8 @@
   {%- if backfill.gained -%}
     {%- set offered = scd.scd_second_columns(backfill.gained, 'offered') -%}
 ,
-        case when {{ is_known }} and scd__state in ('live', 'whole') and {{ scd.scd_lacks_sql('scd__untracked', backfill.gained) }}
+        case when {{ is_known }} and scd__state in ('live', 'whole')
+            and {{ scd.scd_lacks_sql('scd__untracked', backfill.gained) }}
             and count(case when {{ is_offered }} and scd__state = 'live' then 1 end) over ({{ same }}) > 0
             then scd__untracked end as scd__lacked
     {%- for column in backfill.gained %},
@@ -60,7 +61,8 @@
   {% for alias, offered in scd.scd_second_columns(backfill.gained, 'offered').items() %}
     {% set mark = scd.scd_column_mark(offered.stored or offered) %}
     {% do given.update({
-      alias: 'case when ' ~ scd.scd_lacks_sql('scd__lacked', [offered]) ~ ' then ' ~ offered.alias ~ ' else ' ~ alias ~ ' end'
+      alias: 'case when ' ~ scd.scd_lacks_sql('scd__lacked', [offered]) ~ ' then ' ~ offered.alias ~ ' else ' ~ alias
+        ~ ' end'
     }) %}
     {% do marks.append(
       'replace(' ~ marks[-1] ~ ", '?" ~ mark ~ "', '" ~ (mark if mark in backfill.untracked else '') ~ "')"
@@ -77,7 +79,8 @@
   {% set scd = dbt if dbt.scd_quote else fabricscd %}
   {% set parts, gained = [], backfill.gained | map(attribute='alias') | list %}
   {% for column in columns %}
-    {% set unfilled = 'case when ' ~ scd.scd_lacks_sql('scd__filled', [column]) ~ ' then null else ' ~ column.alias ~ ' end' %}
+    {% set unfilled = 'case when ' ~ scd.scd_lacks_sql('scd__filled', [column]) ~ ' then null else ' ~ column.alias
+      ~ ' end' %}
     {% do parts.append({'sql': unfilled if column.alias in gained else column.alias, 'type': column.type}) %}
   {% endfor %}
   {{ return(parts) }}

@@ -63,7 +63,8 @@ case when scd__state = 'missing' then 'missing'
         select *, case when scd__olds > 0 and scd__offers > 0 and ({{ is_known }} or {{ is_offered }})
             then {{ said }} end as scd__says
         from (
-            select *, max(case when {{ is_known }} then {{ scd.scd_ignored_sql(backfill) }} end) over ({{ same }}) as scd__ignored,
+            select *, max(case when {{ is_known }} then {{ scd.scd_ignored_sql(backfill) }} end) over ({{ same }})
+                as scd__ignored,
                 count(case when {{ is_known }} then 1 end) over ({{ same }}) as scd__olds,
                 count(case when {{ is_offered }} then 1 end) over ({{ same }}) as scd__offers{{ more }}
             from {{ rows }}

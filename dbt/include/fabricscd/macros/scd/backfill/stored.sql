@@ -22,7 +22,8 @@ scd__starts as (
         case when min(scd__values) {{ same_start }} = max(scd__values) {{ same_start }} then 1 else 0 end as scd__agrees
     from (
         select *, case when scd__from is null or scd__kind = 'extra' then null when scd__state <> 'live' then 0
-            else {{ scd.scd_md5_number_sql(scd.scd_hashed_text_sql(scd.scd_unfilled_parts(backfill, columns)), 'bigint') }} end
+            else {{ scd.scd_md5_number_sql(scd.scd_hashed_text_sql(scd.scd_unfilled_parts(backfill, columns)),
+                'bigint') }} end
                 as scd__values
         from scd__stream
     ) as summed
@@ -40,7 +41,8 @@ scd__matched as (
 scd__touched as (
     select *
     from (
-        select *, max(scd__changed{{ filled }}) {{ of_key }} as scd__any_change, max(scd__anchor) {{ of_key }} as scd__floor,
+        select *, max(scd__changed{{ filled }}) {{ of_key }} as scd__any_change,
+            max(scd__anchor) {{ of_key }} as scd__floor,
             max(scd__changed * scd__news + scd__amends{{ filled }}) {{ of_key }} as scd__any_news,
             max(case when scd__kind = 'extra' then 1 else 0 end) {{ of_key }} as scd__has_extras
         from scd__matched

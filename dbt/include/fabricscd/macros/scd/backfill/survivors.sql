@@ -8,7 +8,8 @@
 {% macro scd_surviving_versions_sql(backfill) -%}
   {%- set scd = dbt if dbt.scd_quote else fabricscd -%}
   {%- set alike = 'over (' ~ backfill.by_key ~ ', scd__content order by scd__from, scd__is_wanted)' -%}
-  {%- set content = backfill.tracked | rejectattr('name', 'in', backfill.gained | map(attribute='name') | list) | list -%}
+  {%- set content = backfill.tracked | rejectattr('name', 'in', backfill.gained | map(attribute='name') | list)
+    | list -%}
 -- Pair each wanted version with the stored one that it continues.
 scd__both as (
     select *, concat(scd__deleted, {{ scd.scd_hash_or_blank_sql(content) }}) as scd__content,

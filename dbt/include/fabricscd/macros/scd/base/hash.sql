@@ -35,7 +35,8 @@
 #}
 {% macro scd_in_one_collation(parts) %}
   {% set scd = dbt if dbt.scd_quote else fabricscd %}
-  {% set collations = parts | selectattr('type.family', 'eq', 'text') | map(attribute='type.collation') | unique | list %}
+  {% set collations = parts | selectattr('type.family', 'eq', 'text') | map(attribute='type.collation') | unique
+    | list %}
   {% if collations | length < 2 %}
     {{ return(parts) }}
   {% endif %}

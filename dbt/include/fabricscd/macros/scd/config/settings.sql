@@ -83,10 +83,14 @@
   {% set scd = dbt if dbt.scd_quote else fabricscd %}
   {% set names = value.keys() | list + value.values() | list if value is mapping else [none] %}
   {% if names | reject('string') | list %}
-    {% do scd.scd_refuse_config('`renamed` must map old column names to new ones, as in {city: town}, not ' ~ value ~ '.') %}
+    {% do scd.scd_refuse_config(
+      '`renamed` must map old column names to new ones, as in {city: town}, not ' ~ value ~ '.'
+    ) %}
   {% endif %}
   {% for name in names if names.count(name) > 1 %}
-    {% do scd.scd_refuse_config('`renamed` holds `' ~ name ~ '` twice. Take one step at a time, and remove it when done.') %}
+    {% do scd.scd_refuse_config(
+      '`renamed` holds `' ~ name ~ '` twice. Take one step at a time, and remove it when done.'
+    ) %}
   {% endfor %}
   {{ return(value) }}
 {% endmacro %}
@@ -102,7 +106,9 @@
   {% set date = '(?!0000)\\d{4}-(?!' ~ no_such_day ~ ')(0[1-9]|1[0-2])-(0[1-9]|[12]\\d|3[01])' %}
   {% set time = '[T ]([01]\\d|2[0-3]):[0-5]\\d(:[0-5]\\d(\\.\\d+)?)?(Z|\\+00:00)?' %}
   {% if not modules.re.fullmatch("'?" ~ date ~ '(' ~ time ~ ")?'?", text) %}
-    {% do scd.scd_refuse_config('`' ~ name ~ '` must be a date or a UTC time, such as 2026-01-31, not `' ~ value ~ '`.') %}
+    {% do scd.scd_refuse_config(
+      '`' ~ name ~ '` must be a date or a UTC time, such as 2026-01-31, not `' ~ value ~ '`.'
+    ) %}
   {% endif %}
   {{ return(scd.scd_time_text(modules.re.sub("'|Z|\\+00:00", '', text).replace('T', ' '))) }}
 {% endmacro %}

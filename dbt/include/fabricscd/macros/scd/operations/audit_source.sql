@@ -66,7 +66,8 @@
     {{ scd.scd_history_forever_sql() }} as scd__to
 from (
     select {{ keys }}, scd__updated,{{ ' scd__flagged,' if flags }}
-        row_number() {{ by_key }} order by {{ newest ~ ', ' if extract }}{{ scd.scd_row_order(plan) | join(' desc, ') }} desc
+        row_number() {{ by_key }} order by {{ newest ~ ', ' if extract }}
+            {{- scd.scd_row_order(plan) | join(' desc, ') }} desc
             {{- ', scd__flagged desc' if flags }}) as scd__row,
         {{ 'rank() ' ~ scd.scd_history_over_sql(plan.scope, newest) if extract else 1 }} as scd__extract
     from scd__source{{ ' where scd__truncates = 0' if plan.settings.truncated_when }}
@@ -91,7 +92,8 @@ where s.scd__row = 1 and s.scd__extract = 1 and h.scd__row = 1 and h.scd__live =
 
 {% macro scd_audit_missed(plan, limit) %}
   {% set scd = dbt if dbt.scd_quote else fabricscd %}
-  {% set ignored = (plan.overwritten + scd.scd_partial_columns(plan) + [plan.extract, plan.extract_version, plan.time.column])
+  {% set ignored = (plan.overwritten + scd.scd_partial_columns(plan)
+    + [plan.extract, plan.extract_version, plan.time.column])
     | select | map(attribute='name') | list %}
   {% set columns = plan.columns | rejectattr('name', 'in', ignored) | list %}
   {{ return(scd.scd_audit_rows(

@@ -27,7 +27,8 @@
   {% set checked = scd.scd_plan_checked(
     history, columns, key, listed.overwrite + listed.extract_time + listed.extract_version
   ) %}
-  {% set filled = scd.scd_plan_filled(history, columns, time, checked + listed.overwrite) if route == 'compare' else [] %}
+  {% set filled = scd.scd_plan_filled(history, columns, time, checked + listed.overwrite) if route == 'compare'
+    else [] %}
   {% set is_packed = all_columns | length > 1021 %}
 
   {% set plan = {

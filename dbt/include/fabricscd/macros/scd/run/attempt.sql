@@ -94,10 +94,13 @@
 {% macro scd_check_unprotected_gain(plan) %}
   {% set scd = dbt if dbt.scd_quote else fabricscd %}
   {% set history, gained = plan.history, plan.columns | rejectattr('stored') | list %}
-  {% set rules = scd.scd_hiding_rules(scd.scd_protection_of(plan.probe, history.database, gained and plan.dropped and history.local)) %}
+  {% set rules = scd.scd_hiding_rules(
+    scd.scd_protection_of(plan.probe, history.database, gained and plan.dropped and history.local)
+  ) %}
   {% for lost in plan.dropped if lost.name in rules | map(attribute='column_name') %}
     {% do scd.scd_refuse(
-      'The query gains `' ~ gained | join('`, `', 'name') ~ '` and lacks `' ~ lost.name ~ '`, which is masked or denied. '
+      'The query gains `' ~ gained | join('`, `', 'name') ~ '` and lacks `' ~ lost.name
+        ~ '`, which is masked or denied. '
       ~ 'If that is a rename, set `renamed: {' ~ lost.name ~ ': ' ~ gained[0].name ~ '}` under `meta.scd`, which keeps '
       ~ 'the protection. If not, also select `cast(null as ' ~ lost.type.sql ~ ') as ' ~ lost.quoted ~ '` in this run. '
       ~ 'Nothing was written.'

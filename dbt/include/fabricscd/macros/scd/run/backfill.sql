@@ -15,7 +15,8 @@
   {% set row = scd.scd_send_judged(
     run, backfill, 'backfill', write, scd.scd_backfill_questions_sql(backfill), scd.scd_judge_backfill
   ) %}
-  {{ return(scd.scd_setback(run, plan, row) if row['verdict'] else scd.scd_backfill_outcome(run, plan, scd.scd_summary(row))) }}
+  {{ return(scd.scd_setback(run, plan, row) if row['verdict']
+      else scd.scd_backfill_outcome(run, plan, scd.scd_summary(row))) }}
 {% endmacro %}
 
 
@@ -30,7 +31,8 @@
   ] %}
   {% set write = scd.scd_changes_to_write(
     run, backfill, backfill.journal, checks, changes,
-    '@scd__writes + @scd__entries + @scd__applied + @scd__remembered > 0', scd.scd_rewritten_ids_sql(history, staged), counts
+    '@scd__writes + @scd__entries + @scd__applied + @scd__remembered > 0', scd.scd_rewritten_ids_sql(history, staged),
+    counts
   ) %}
   {% set thorough = [] if backfill.is_thorough else ['@scd__unsettled > 0'] %}
   {{ return(dict(write, stage=stage, verdicts=dict(write.verdicts, thorough=thorough))) }}
@@ -72,7 +74,8 @@
   {% set scd = dbt if dbt.scd_quote else fabricscd %}
   {% set questions, share = scd.scd_questions_sql(backfill), scd.scd_most_deletions(backfill) %}
   {% do questions.extend([
-    '@scd__timeline_faults > 0', backfill.sequence_by and '@scd__log_faults > 0', backfill.extract and '@scd__dropping > 0'
+    '@scd__timeline_faults > 0', backfill.sequence_by and '@scd__log_faults > 0',
+    backfill.extract and '@scd__dropping > 0'
   ]) %}
   {% set live = '(@scd__fewest_rows + @scd__deleted{})'.format(
     '' if backfill.settings.max_delete_ratio is none else ' - @scd__entries'
@@ -92,7 +95,8 @@
       if row.get(count) %}
     {% do scd.scd_refuse_faults(run, backfill, scd.scd_faulty_keys_sql(backfill, table)) %}
   {% endfor %}
-  {% set objection = scd.scd_replacing_objection(backfill, row) or row.get('dropping') and scd.scd_dropping_objection(run, backfill)
+  {% set objection = scd.scd_replacing_objection(backfill, row)
+    or row.get('dropping') and scd.scd_dropping_objection(run, backfill)
     or scd.scd_history_objection(run, backfill, summary)
     or summary.deleted and scd.scd_most_deletions(backfill) != 1
     and scd.scd_backfill_deletion_objection(run, backfill, summary) %}
@@ -121,8 +125,8 @@
   {% set date = scd.scd_short_time(row['dated']) %}
   {{ return(
     'The extract of ' ~ date ~ ' came again without ' ~ scd.scd_number(row['dropped'] | int) ~ ' of its '
-    ~ scd.scd_count(row['held'] | int, 'row') ~ ', and would replace it whole. Send the whole file. If those rows are meant '
-    ~ 'to be gone, run once with `--vars "{scd_replace_extract: \'' ~ date ~ '\'}"`.'
+    ~ scd.scd_count(row['held'] | int, 'row') ~ ', and would replace it whole. Send the whole file. '
+    ~ 'If those rows are meant to be gone, run once with `--vars "{scd_replace_extract: \'' ~ date ~ '\'}"`.'
   ) }}
 {% endmacro %}
 

@@ -12,7 +12,8 @@
   {% set has_moved = kind == 'duplicate' and scd.scd_source_has_moved(run, plan, faults, total) %}
   {% set fault, remedy = scd.scd_describe_fault(plan, 'moved' if has_moved else kind) %}
   {% do scd.scd_refuse_staged(run, plan,
-    'The query gives ' ~ fault ~ ' for ' ~ scd.scd_count(total, 'key') ~ ', such as ' ~ examples | join(', ') ~ '. ' ~ remedy
+    'The query gives ' ~ fault ~ ' for ' ~ scd.scd_count(total, 'key') ~ ', such as ' ~ examples | join(', ') ~ '. '
+      ~ remedy
   ) %}
 {% endmacro %}
 
@@ -34,7 +35,8 @@
   {% set scd = dbt if dbt.scd_quote else fabricscd %}
   {{ return({
     'backwards': ('a row whose `updated_at` is over a day before that of an earlier one by `sequence_by`',
-      'If the log has restarted, put a column that counts its starts first in `sequence_by`. Else correct the times.'),
+      'If the log has restarted, put a column that counts its restarts, and is NULL before them, first in '
+      ~ '`sequence_by`. Else correct the times.'),
     'cut': ('values that no longer fit its columns\' types',
       'The source was rebuilt meanwhile. Run the snapshot again.'),
     'duplicate': ('duplicate rows' ~ (' in one extract' if plan.extract else ''), scd.scd_duplicates_remedy(plan)),
@@ -46,7 +48,8 @@
     'tangled': ('changes next to stored versions that overlap or lie in the future', 'Mend those with `scd_repair`.'),
     'undatable': ('an `extract_time` that is NULL, unreadable or in the future',
       'Correct those rows, or leave them out.'),
-    'unplaced': ('a delete with no `updated_at`, which cannot be put in order,', plan.time and scd.scd_unplaced_remedy(plan)),
+    'unplaced': ('a delete with no `updated_at`, which cannot be put in order,',
+      plan.time and scd.scd_unplaced_remedy(plan)),
     'unreadable': ('an `updated_at` that is not an ISO date or time', 'Convert it in the query, or make it NULL.'),
   }[kind]) }}
 {% endmacro %}
@@ -72,7 +75,8 @@
 {% macro scd_unplaced_remedy(plan) %}
   {% set name = (plan.time.inputs | first or {'name': 'updated_at'}).name %}
   {{ return(
-    'Give it a time in the query, under the same column name, as in `coalesce(' ~ name ~ ', loaded_at) as ' ~ name ~ '`.'
+    'Give it a time in the query, under the same column name, as in `coalesce(' ~ name ~ ', loaded_at) as ' ~ name
+      ~ '`.'
   ) }}
 {% endmacro %}
 

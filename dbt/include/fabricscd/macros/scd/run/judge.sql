@@ -148,7 +148,8 @@
       else live - deleted + summary.new + summary.returned %}
   {% endif %}
   {{ return((rows == 0 or live >= 100 and rows * 2 < live < deleted * 2) and (
-    ('The query is empty: with no rows' if rows == 0 else 'The source has collapsed: with ' ~ scd.scd_count(rows, 'row'))
+    ('The query is empty: with no rows' if rows == 0
+      else 'The source has collapsed: with ' ~ scd.scd_count(rows, 'row'))
     ~ ', the run would delete ' ~ share ~ '. ' ~ once ~ ', or set `max_delete_ratio` under `meta.scd`.'
   )) }}
 {% endmacro %}

@@ -30,7 +30,8 @@
   {% endfor %}
   {% for name, words in {
     'partial': '{} incomplete and ignored', 'pruned': '{} from the pruned past ignored',
-    'superseded': '{rows} of earlier loads ignored', 'outranked': '{} outranked', 'deferred': '{} deferred to the clock',
+    'superseded': '{rows} of earlier loads ignored', 'outranked': '{} outranked',
+    'deferred': '{} deferred to the clock',
     'retimed': '{} moved to a later time', 'completed': '{} completed from earlier rows', 'truncates': '{} truncating',
     'filled': '{rows} filled in',
   }.items() if summary[name] %}
@@ -38,7 +39,8 @@
     {% do more.append(words.format(scd.scd_number(summary[name]), rows=scd.scd_count(summary[name], 'row'))) %}
   {% endfor %}
   {% set verdicts = [
-    scd.scd_number(summary.applied) ~ ' applied (' ~ scd.scd_number(summary.late) ~ ' late, ' ~ scd.scd_number(summary.corrected) ~ ' corrected)',
+    scd.scd_number(summary.applied) ~ ' applied (' ~ scd.scd_number(summary.late) ~ ' late, '
+      ~ scd.scd_number(summary.corrected) ~ ' corrected)',
     scd.scd_number(summary.known) ~ ' already known',
   ] %}
   {{ return(dict(outcome, counts=counts, notes=[

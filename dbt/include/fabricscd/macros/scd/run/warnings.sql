@@ -77,8 +77,8 @@
   {% endif %}
   {% if summary.hiding %}
     {% do scd.scd_warn(
-      'deletes have the time of the rows that they delete, so ' ~ scd.scd_count(summary.hiding, 'row') ~ ' left no version. '
-      ~ 'If such rows lasted for a while, give each delete its own time in the query.'
+      'deletes have the time of the rows that they delete, so ' ~ scd.scd_count(summary.hiding, 'row')
+      ~ ' left no version. If such rows lasted for a while, give each delete its own time in the query.'
     ) %}
   {% endif %}
   {% if summary.partial %}

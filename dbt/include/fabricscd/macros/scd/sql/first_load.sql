@@ -69,7 +69,8 @@ where scd__flagged = 0 or scd__rows > 1 or scd__note <> 'undated'
 {# What is wrong with a loaded row, or NULL. Only a value that was cut no longer shows in its columns. #}
 {% macro scd_first_note_sql(plan) -%}
   {%- set scd = dbt if dbt.scd_quote else fabricscd -%}
-  {%- set notes = scd.scd_row_notes(plan, false) | selectattr(0, 'in', ('incomplete', 'unplaced', 'unreadable')) | list -%}
+  {%- set notes = scd.scd_row_notes(plan, false) | selectattr(0, 'in', ('incomplete', 'unplaced', 'unreadable'))
+    | list -%}
 case when {{ plan.meta.updated_at.target }} is null then {{ scd.scd_first_note_of_sql(notes, "'cut'") }} end
 {%- endmacro %}
 

@@ -10,7 +10,8 @@
   {% endfor %}
   {% do notes.append(('cut', scd.scd_any_misfit_sql(plan, columns, 'quoted'))) %}
   {% set flags = scd.scd_row_flags(plan) %}
-  {% set has_key = ' and case when ' ~ flags.scd__truncates ~ ' then 0 else 1 end = 1' if flags.scd__truncates else '' %}
+  {% set has_key = ' and case when ' ~ flags.scd__truncates ~ ' then 0 else 1 end = 1' if flags.scd__truncates
+    else '' %}
   {% for column in plan.required %}
     {% do notes.append(('incomplete', column.quoted ~ ' is null' ~ has_key)) %}
   {% endfor %}

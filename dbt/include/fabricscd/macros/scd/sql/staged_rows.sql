@@ -75,7 +75,8 @@ case
             when scd__event = 'deleted' and {{ scd.scd_is_undated_sql('scd__updated') }}
                 then case when scd__kind = 'insert' then scd__recorded_at end
   {%- endif %}
-            when scd__kind = 'insert'{% for event in scd.scd_redating_events(plan) %} or scd__event = '{{ event }}'{% endfor %}
+            when scd__kind = 'insert'{% for event in scd.scd_redating_events(plan) %}
+                or scd__event = '{{ event }}'{% endfor %}
                 then coalesce(scd__updated, scd__at)
         end
 {%- endmacro %}

@@ -4,7 +4,8 @@
 {% macro scd_inherited_columns(plan) %}
   {% set scd = dbt if dbt.scd_quote else fabricscd %}
   {% set spec, inherited = plan.history, [] %}
-  {% set placing = spec.unique_key + scd.scd_as_list(spec.updated_at) + plan.settings.order_by + plan.settings.sequence_by %}
+  {% set placing = spec.unique_key + scd.scd_as_list(spec.updated_at) + plan.settings.order_by
+    + plan.settings.sequence_by %}
   {% for column in plan.columns if plan.settings.carry_forward and not scd.scd_names_column(placing, column) %}
     {% do inherited.append(column) %}
   {% endfor %}
@@ -45,7 +46,8 @@ scd__traced as (
   {%- endfor %}
     from (
         select *, 2 * scd__place + case when {{ is_known }} then 1 else 0 end as scd__giving,
-            case when scd__counts = 1 and scd__state = 'live' and scd__origin <> 'direct' then 0 else 1 end as scd__stands_alone
+            case when scd__counts = 1 and scd__state = 'live' and scd__origin <> 'direct' then 0
+                else 1 end as scd__stands_alone
         from scd__ranked
     ) as marked
 ),
@@ -82,7 +84,8 @@ scd__carried as (
   {%- set scd = dbt if dbt.scd_quote else fabricscd -%}
   {%- for alias, held in scd.scd_held_columns(backfill).items() %},
             case when scd__in_amendment = 1 and scd__stored = 1 and {{ scd.scd_has_mark_sql('scd__unchanged', held) }}
-                then first_value({{ alias }}) over ({{ backfill.by_key }}, scd__holder order by scd__row rows unbounded preceding)
+                then first_value({{ alias }})
+                    over ({{ backfill.by_key }}, scd__holder order by scd__row rows unbounded preceding)
                 else {{ alias }} end as {{ held.alias }}
   {%- endfor -%}
 {%- endmacro %}

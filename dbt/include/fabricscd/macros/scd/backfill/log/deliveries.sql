@@ -7,7 +7,8 @@
 {% macro scd_log_deliveries_sql(backfill) -%}
   {%- set scd = dbt if dbt.scd_quote else fabricscd -%}
   {%- set log, key = backfill.tables.log, backfill.key_aliases | join(', ') -%}
-  {%- set is_changed = "scd__origin in ('direct', 'derived') and scd__ends + " ~ scd.scd_is_filled_sql(backfill) ~ ' > 0' -%}
+  {%- set is_changed = "scd__origin in ('direct', 'derived') and scd__ends + " ~ scd.scd_is_filled_sql(backfill)
+    ~ ' > 0' -%}
   {%- set changed = '(select * from ' ~ log ~ ' where ' ~ is_changed ~ ')' -%}
   {%- if backfill.probe.exists -%}
 {{ scd.scd_known_sql(
@@ -22,7 +23,8 @@ scd__deliveries as (
     from {{ log }} where scd__adds = 1
   {%- if backfill.probe.exists %}
     union all
-    select {{ scd.scd_delivery_sql(backfill, scd.scd_changed_delivery(backfill), 'known.') }}, 1, 1 - coalesce(scd__ends, 0), 0, 1
+    select {{ scd.scd_delivery_sql(backfill, scd.scd_changed_delivery(backfill), 'known.') }}, 1,
+        1 - coalesce(scd__ends, 0), 0, 1
     from scd__known as known
     left join {{ changed }} as changed
         on changed.scd__at = known.scd__at and changed.scd__entry = known.scd__entry

@@ -1,7 +1,7 @@
 {#
   A change log's rows become deliveries, at most one for each key and time. Most rows are deliveries as they come.
   The journal keeps any other *apart*, as an entry of type `row`: one that lost a tie, a delete that is deferred, and
-  all under `sequence_by` or `carry_forward`. The deliveries that these give are *derived*, anew when their key has news.
+  all under `sequence_by` or `carry_forward`. Their deliveries are *derived*, anew when their key has news.
 
   On the way, each row has a delivery's fields and these:
     scd__origin  new, if this run brought it. From the journal: a `direct` or a `derived` delivery; a `row`; or a
@@ -86,7 +86,8 @@ scd__derived as (
   {%- if scd.scd_derives_anew(log) %}
     select *, sign(scd__olds * scd__offers) - {{ scd.scd_rivals_differ_sql(same) }} as scd__same
     from {{ scd.scd_rivals_sql(
-      log, marked, same, is_known, is_offered, scd.scd_said_sql(log, scd.scd_with_seconds(scd.scd_remembered_columns(log), log.seconds)),
+      log, marked, same, is_known, is_offered,
+      scd.scd_said_sql(log, scd.scd_with_seconds(scd.scd_remembered_columns(log), log.seconds)),
       scd.scd_offered_values_sql(log, same, is_known, is_whole, log.seconds)
     ) }}
   {%- else %}
@@ -116,7 +117,8 @@ scd__decided as (
   {%- endfor %}
         cast(scd__origin as varchar(8)) as scd__origin, scd__time, scd__date, scd__clock, scd__apart, scd__hides,
         cast(case when scd__fate = 'undone' then 'undone' when scd__clock is not null then 'deferred'
-            when scd__origin = 'direct' and scd__state = 'live' then 'whole' else scd__state end as varchar(8)) as scd__state,
+            when scd__origin = 'direct' and scd__state = 'live' then 'whole' else scd__state end as varchar(8))
+                as scd__state,
         case when scd__apart = 1 then scd__wins * (1 - scd__same) when scd__origin <> 'direct' then scd__wins
             else 0 end as scd__adds,
         case scd__origin when 'direct' then scd__apart when 'derived' then 1 - scd__same else 0 end as scd__ends,

@@ -10,6 +10,7 @@
   {%- set scd = dbt if dbt.scd_quote else fabricscd -%}
   {%- set kind = "case when scd__origin = 'stored' then 0 when scd__origin = 'truncate' then 1
                 when scd__state in ('live', 'whole') then 2 else 3 end" -%}
+  {%- set ties_sql = scd.scd_deferring_ties_sql if log.settings.deleted_when else scd.scd_ties_sql -%}
   {%- if scd.scd_has_ties(log) or log.partial -%}
 -- Put each key's rows in order. Where nothing else tells, a truncate comes first and a delete last.
 scd__placed as (
@@ -23,7 +24,7 @@ scd__placed as (
     from {{ rows }}
 ),
 {{ scd.scd_sequenced_sql(log) ~ ',\n' if log.sequence_by -}}
-{{ (scd.scd_deferring_ties_sql if log.settings.deleted_when else scd.scd_ties_sql)(log, 'scd__sequenced' if log.sequence_by else 'scd__placed') }}
+{{ ties_sql(log, 'scd__sequenced' if log.sequence_by else 'scd__placed') }}
   {%- else -%}
 scd__ranked as (
     select *, scd__at as scd__time, scd__counts as scd__wins, {{ scd.scd_undeferred_sql('scd__at') }} from {{ rows }}
@@ -84,13 +85,15 @@ scd__ranked as (
 {% macro scd_deferring_ties_sql(log, rows) -%}
   {%- set tie = 'over (' ~ log.by_part ~ ', scd__time)' -%}
   {%- set clock = "case when scd__state = 'deferred' then scd__from
-                when scd__origin = 'new' and scd__was_recorded = 1 and scd__place > scd__last_row then " ~ log.clock ~ ' end' -%}
+                when scd__origin = 'new' and scd__was_recorded = 1 and scd__place > scd__last_row
+                  then " ~ log.clock ~ ' end' -%}
 scd__tied as (
     select *, max(scd__place) {{ tie }} as scd__last,
         max(case when scd__state in ('live', 'whole') then scd__place end) {{ tie }} as scd__last_row,
         max(case when scd__origin = 'truncate' then scd__place else 0 end) {{ tie }} as scd__last_truncate,
         scd__counts * max(case when scd__origin <> 'new' or scd__fate = 'replaces'
-            then 2 * scd__place + case when scd__state = 'flagged' then 0 else 1 end end) {{ tie }} % 2 as scd__was_recorded,
+            then 2 * scd__place + case when scd__state = 'flagged' then 0 else 1 end end) {{ tie }} % 2
+                as scd__was_recorded,
         coalesce(lead(scd__time) over ({{ log.by_part }} order by scd__time, scd__place), scd__next_time) as scd__next
     from {{ rows }}
 ),
@@ -105,7 +108,8 @@ scd__deferred as (
     ) as clocked
 ),
 scd__ranked as (
-    select *, case when scd__place > scd__last_row then coalesce(scd__ends_at, scd__time) else scd__time end as scd__date,
+    select *, case when scd__place > scd__last_row then coalesce(scd__ends_at, scd__time)
+        else scd__time end as scd__date,
         case
             when scd__ends_at is not null and scd__place = scd__last_row then 1
             when scd__place < scd__last or scd__next <= scd__ends_at then 0

@@ -32,7 +32,8 @@ concat(case when scd__apart = 1 then '{{ scd.scd_log_mark(backfill) }}' else '+d
 {% macro scd_log_entries_sql(log, types) -%}
   {%- set scd = dbt if dbt.scd_quote else fabricscd -%}
   {%- set is_current = "left(scd__tag, 7) = '" ~ scd.scd_log_mark(log) ~ "'" -%}
-  {%- set nanos = "case when left(scd__tag, 1) = '+' then try_cast(nullif(substring(scd__tag, 8, 3), '') as int) end" -%}
+  {%- set digits = "nullif(substring(scd__tag, 8, 3), '')" -%}
+  {%- set nanos = "case when left(scd__tag, 1) = '+' then try_cast(" ~ digits ~ ' as int) end' -%}
 (
     select {{ scd.scd_delivery_sql(dict(log, fields=log.read_fields), dict(
       scd.scd_unmarked(), nanos=nanos if scd.scd_has_nanoseconds(log) else 'cast(null as int)',

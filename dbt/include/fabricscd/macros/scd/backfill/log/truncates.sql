@@ -1,6 +1,6 @@
 {# `truncated_when`. A truncate is a delete for each key that has a row since the truncate before. #}
 
-{# `scd__truncates`: the known and the delivered ones, numbered in order. A prune has removed those before its cut-off. #}
+{# `scd__truncates`: the known and the delivered ones, numbered in order. None is from before a prune's cut-off. #}
 {% macro scd_truncates_sql(log) -%}
   {%- set scd = dbt if dbt.scd_quote else fabricscd -%}
   {%- set order = scd.scd_row_order(log) | join(', ') -%}
@@ -51,7 +51,8 @@ scd__truncated as (
     where scd__age = 1 and (scd__next_time is null or truncates.scd__updated < scd__next_time)
   {%- if log.probe.exists %}
     union all
-    select {{ scd.scd_delivery_sql(log, dict(scd.scd_plain_row(), **scd.scd_truncating_delete(log, 'stored')), 'stored.') }}, {{ no_time }}
+    select {{ scd.scd_delivery_sql(log, dict(scd.scd_plain_row(), **scd.scd_truncating_delete(log, 'stored')),
+        'stored.') }}, {{ no_time }}
     from {{ scd.scd_stored_versions_sql(log) }} as stored
     join scd__truncates as truncates
         on scd__from < truncates.scd__updated and (scd__to is null or truncates.scd__updated < scd__to)
@@ -66,7 +67,8 @@ scd__truncated as (
   {% set scd = dbt if dbt.scd_quote else fabricscd %}
   {% set given = dict(
     scd.scd_unrecorded(log, true), at='truncates.scd__updated', updated='truncates.scd__updated', state="'flagged'",
-    nanos='truncates.scd__nanos' if scd.scd_has_nanoseconds(log) else 'cast(null as int)', origin="'" ~ origin ~ "'", fate='null',
+    nanos='truncates.scd__nanos' if scd.scd_has_nanoseconds(log) else 'cast(null as int)', origin="'" ~ origin ~ "'",
+    fate='null',
   ) %}
   {% for column in (log.sequence_by + log.order_by) | reject('in', log.key) %}
     {% do given.update({column.alias: 'truncates.' ~ column.alias}) %}
