@@ -69,7 +69,7 @@ class Source:
         """Mostly what the key usually has, so that rows repeat their neighbours."""
         fresh = self.fresh_row(key, date)
         changed = {name: fresh[name] for name in "svuo" if self.happens(0.22)}
-        row = {**self.habits[key], **changed, "x": date, "lsn": 0, "w": None}
+        row = {**self.habits[key], **changed, "x": date, "lsn": 0, "w": "w" in self.columns}
         row["phone"] = self.phone if key == CALLER else None
         is_undated = "deleted_when" in self.settings and row["v"] == "gone" and self.happens(0.2)
         return self.placed(row, date) if self.is_log else {**row, "u": None} if is_undated else row

@@ -52,7 +52,7 @@ def finish(scd, life, step, succeeded, text):
 
 
 def ids_of(rows):
-    names = ("a", "b", "start", "marker", "v", "s", "u")
+    names = ("a", "b", "start", "marker", "v", "s", "u", "o", "lsn")
     return {tuple(map(row.get, names)): row["dbt_scd_id"] for row in rows}
 
 

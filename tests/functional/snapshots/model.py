@@ -204,7 +204,8 @@ class Remembering(History):
         if not self.stale and said[: 2 if is_flagged else None] != self.said.get(key):
             self.newest[key] = u if self.believes(u) else EPOCH
         self.said[key] = said[: 2 if is_flagged else None]
-        return super().record(versions, row)
+        is_ignored = self.stale and "deleted_when" in self.settings
+        return None if is_ignored else super().record(versions, row)
 
     def is_stale(self, version, u):
         return self.stale

@@ -179,6 +179,32 @@ row_again_fills_its_version_and_keeps_a_correction:
     - {says: [0 applied, 0 versions restated]}
   expect: [[1, fix, eu, d1], [1, b, null, d2], [2, a, us, d1]]
 
+filled_version_is_not_taken_for_an_amended_one:
+  strategy: check
+  config: {updated_at: u, check_cols: [v], meta: {scd: {on_duplicate_key: versions}}}
+  select: [v, n, w, dbt_valid_from]
+  runs:
+    - columns: {id: int, v: varchar(20), u: datetime2(6), n: int}
+      rows: [[1, a, d1, 1], [1, a, d3, 3], [1, a, d4, 4]]
+    - columns: {id: int, v: varchar(20), u: datetime2(6), n: int, w: varchar(5)}
+      rows: [[1, a, d4, 4, eu]]
+    - [[1, b, d2, 2, us]]
+  expect: [[a, 1, eu, d1], [b, 2, us, d2], [a, 3, null, d3]]
+
+amendment_of_another_column_does_not_change_what_is_carried:
+  strategy: check
+  config:
+    updated_at: u
+    check_cols: [v, w]
+    meta: {scd: {on_duplicate_key: versions, sequence_by: n, carry_forward: [v]}}
+  select: [v, w, dbt_valid_from]
+  runs:
+    - columns: {id: int, v: varchar(20), u: datetime2(6), n: int, w: varchar(5)}
+      rows: [[1, a, d1, 1, eu], [1, b, d2, 2, eu], [1, a, d2, 3, eu], [1, null, d2, 4, eu]]
+    - before: ["update {snapshot} set w = 'uk'"]
+      rows: [[1, null, d2, 3, eu]]
+  expect: [[a, uk, d1], [b, eu, d2]]
+
 new_column_outreaches_lookback:
   config: {meta: {scd: {lookback: 1 day}}}
   select: [id, w]

@@ -95,6 +95,13 @@ max(case when {{ condition }} then scd__row * 1000000000 + {{ value }} end)
 {%- endmacro %}
 
 
+{# Such a value for the values of `columns`. #}
+{% macro scd_small_hash_sql(columns) -%}
+  {%- set scd = dbt if dbt.scd_quote else fabricscd -%}
+abs({{ scd.scd_md5_number_sql(scd.scd_hashed_text_sql(scd.scd_hash_parts(columns)), 'bigint') }} % 1000000000)
+{%- endmacro %}
+
+
 {# 1 if the key was last in the scope of this row, among the deliveries that have 1 in `side`. #}
 {% macro scd_in_scope_sql(backfill, side) -%}
   {%- if backfill.can_change_scope -%}
@@ -125,9 +132,7 @@ scd__ordered as (
         ) as scd__row,
         max(case when {{ has_effect }} then 1 else 0 end) over ({{ backfill.by_key }}, scd__date) as scd__replaced
   {%- if backfill.overwritten %},
-        abs({{ scd.scd_md5_number_sql(scd.scd_hashed_text_sql(scd.scd_hash_parts(backfill.overwritten)),
-          'bigint') }} % 1000000000)
-            as scd__overwrites
+        {{ scd.scd_small_hash_sql(backfill.overwritten) }} as scd__overwrites
   {%- endif %}
     from scd__placed
 ),

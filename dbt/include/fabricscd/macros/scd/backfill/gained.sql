@@ -93,8 +93,34 @@
 {% endmacro %}
 
 
-{# The row that gives a version the values that it still lacks: the last of its deliveries that was filled in. #}
-{% macro scd_filler_row_sql(backfill) -%}
-max(case when scd__filled is not null and scd__counts = 1 and scd__stale = 0 then scd__row end)
-        over ({{ backfill.by_key }}, scd__version)
+{#
+  More of a select list. A version takes the values that it still lacks from its `scd__filler`, the last of its
+  deliveries that was filled in. The delivery that started it *adopts* them, or the version would look amended.
+#}
+{% macro scd_adopted_values_sql(backfill) -%}
+  {%- set scd = dbt if dbt.scd_quote else fabricscd -%}
+  {%- set version = backfill.by_key ~ ', scd__version' -%}
+  {%- set row = 'case when scd__filled is not null and scd__counts = 1 and scd__stale = 0 then scd__row end' -%}
+,
+        max({{ row }}) over ({{ version }}) as scd__filler
+  {%- for alias, adopted in scd.scd_second_columns(backfill.gained, 'adopted').items() %},
+        case when scd__event is not null and scd__amended = 0 and {{ scd.scd_lacks_sql('scd__untracked', [adopted]) }}
+            then first_value(case when {{ row }} > 0 then {{ alias }} end)
+                over ({{ version }} order by coalesce({{ row }}, 0) desc rows unbounded preceding)
+        end as {{ adopted.alias }}
+  {%- endfor -%}
 {%- endmacro %}
+
+
+{# What is `given` for a delivery that may have adopted values. It lacks them no more, but did not track them. #}
+{% macro scd_adopting(backfill) %}
+  {% set scd = dbt if dbt.scd_quote else fabricscd %}
+  {% set given, marks = {}, ['scd__untracked'] %}
+  {% for alias, adopted in scd.scd_second_columns(backfill.gained, 'adopted').items() %}
+    {% set mark = scd.scd_column_mark(adopted.stored or adopted) %}
+    {% do given.update({alias: 'coalesce(' ~ alias ~ ', ' ~ adopted.alias ~ ')'}) %}
+    {% do marks.append('replace(' ~ marks[-1] ~ ', case when ' ~ adopted.alias ~ " is null then '-' else '?" ~ mark
+      ~ "' end, '" ~ mark ~ "')") %}
+  {% endfor %}
+  {{ return(dict(given, untracked=marks[-1])) }}
+{% endmacro %}

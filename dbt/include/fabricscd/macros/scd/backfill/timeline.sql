@@ -18,17 +18,23 @@
     scd.scd_event_starts_sql(backfill),
     scd.scd_remembering_sql(backfill),
   ] -%}
+  {%- set given = scd.scd_adopting(backfill) -%}
+  {%- set is_redone = 'scd__moved = 1' ~ (
+    ' or scd__entry is not null and (scd__filled is not null or ' ~ given.untracked ~ ' <> scd__untracked)'
+    if backfill.gained else ''
+  ) -%}
   {%- set columns -%}
-{{ backfill.listed }}, scd__row, cast(scd__kind as varchar(8)) as scd__kind, scd__date as scd__at, scd__updated,
+    {%- for alias in backfill.aliases %}{{ scd.scd_named_sql(given.get(alias, alias), alias) }}, {% endfor -%}
+scd__row, cast(scd__kind as varchar(8)) as scd__kind, scd__date as scd__at, scd__updated,
     cast(scd__state as varchar(8)) as scd__state, scd__entry, cast(scd__rules as varchar(8)) as scd__rules,
-    cast(scd__untracked as varchar(8000)) as scd__untracked, scd__from, scd__to, scd__id, scd__recorded,
+    cast({{ given.untracked }} as varchar(8000)) as scd__untracked, scd__from, scd__to, scd__id, scd__recorded,
     {{ scd.scd_timeline_fault_sql(backfill) }} as scd__fault,
     scd__event, {{ scd.scd_start_or_extras_end_sql(backfill) }} as scd__start, scd__marker,
     cast(scd__final_state as varchar(8)) as scd__final_state, scd__final_updated,
     case when scd__marker = 'stored' then scd__holder else scd__final_source end as scd__source,
     {{ scd.scd_overwriter_sql(backfill) }} as scd__overwriter,
     {%- if backfill.gained %}
-    {{ scd.scd_filler_row_sql(backfill) }} as scd__filler, {{ scd.scd_is_filled_sql(backfill) }} as scd__is_filled,
+    scd__filler, {{ scd.scd_is_filled_sql(backfill) }} as scd__is_filled,
     {%- endif %}
     {%- for column in scd.scd_held_columns(backfill).values() %}
     {{ column.alias }},
@@ -37,9 +43,9 @@
     scd__tag,
     {%- endif %}
     scd__amended * (1 - scd__matched) as scd__borrows, 1 - scd__was_event as scd__is_new, scd__new_from,
-    case when scd__entry is not null and (scd__stands = 0 or scd__moved = 1) then 1 else 0 end as scd__ends,
-    case when scd__kind = 'delivery' and scd__stands = 1 and (scd__moved = 1 or scd__entry is null and scd__repeats = 0)
-        then 1 else 0 end as scd__adds
+    case when scd__entry is not null and (scd__stands = 0 or {{ is_redone }}) then 1 else 0 end as scd__ends,
+    case when scd__kind = 'delivery' and scd__stands = 1
+        and ({{ is_redone }} or scd__entry is null and scd__repeats = 0) then 1 else 0 end as scd__adds
   {%- endset -%}
 {{ scd.scd_work_table_sql(backfill, 'timeline', ctes, columns, 'scd__remembered') }}
 {%- endmacro %}
@@ -127,10 +133,11 @@ scd__aged as (
   version has, by which later runs know it.
 #}
 {% macro scd_remembering_sql(backfill) -%}
+  {%- set scd = dbt if dbt.scd_quote else fabricscd -%}
 scd__remembered as (
     select *, case when scd__new_from = scd__from or scd__new_from is null and scd__from is null
-        then {{ 'case when scd__filled is null or scd__entry is null then 0 else 1 end' if backfill.gained else 0 }}
-        else 1 end as scd__moved
+        then 0 else 1 end as scd__moved
+        {{- scd.scd_adopted_values_sql(backfill) if backfill.gained }}
     from (
         select *,
             case when scd__event is not null then scd__start

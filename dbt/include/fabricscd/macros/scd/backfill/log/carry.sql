@@ -79,11 +79,15 @@ scd__carried as (
 {% endmacro %}
 
 
-{# More of its select list. Where the history was amended, what a row leaves unchanged is as the history has it. #}
+{# More of its select list. Where a value was amended, a row that leaves it unchanged has it as the history does. #}
 {% macro scd_held_values_sql(backfill) -%}
   {%- set scd = dbt if dbt.scd_quote else fabricscd -%}
-  {%- for alias, held in scd.scd_held_columns(backfill).items() %},
-            case when scd__in_amendment = 1 and scd__stored = 1 and {{ scd.scd_has_mark_sql('scd__unchanged', held) }}
+  {%- for alias, held in scd.scd_held_columns(backfill).items() -%}
+    {%- set value = scd.scd_small_hash_sql([dict(held, alias=alias)]) %},
+            case when {{ scd.scd_last_sql(backfill, value, scd.scd_is_stored_sql()) }}
+                    = {{ scd.scd_last_sql(backfill, value, "scd__kind = 'delivery' and scd__stood = 1") }}
+                then {{ alias }}
+                when scd__in_amendment = 1 and scd__stored = 1 and {{ scd.scd_has_mark_sql('scd__unchanged', held) }}
                 then first_value({{ alias }})
                     over ({{ backfill.by_key }}, scd__holder order by scd__row rows unbounded preceding)
                 else {{ alias }} end as {{ held.alias }}
