@@ -176,6 +176,17 @@ class TestOnFabric:
             scd.run("late")
         assert (len(watch.data("late")), watch.ddl("late")) == (8, [])
 
+    def test_so_does_a_batch_of_a_change_log(self, scd):
+        settings = {"sequence_by": "u", "carry_forward": "all", "truncated_when": "v = 'T'"}
+        settings |= {"on_duplicate_key": "versions"}
+        scd.define("feed", hard_deletes="invalidate", meta={"scd": settings})
+        scd.load("feed", [(1, "a", day(1)), (2, "a", day(1)), (1, None, day(4))])
+        scd.run("feed")
+        scd.load("feed", [(1, "b", day(2)), (None, "T", day(3))])
+        with watching() as watch:
+            scd.run("feed")
+        assert (len(watch.data("feed")), watch.ddl("feed")) == (8, [])
+
     def test_a_dropped_history_comes_back_with_its_protection(self, scd):
         def hidden(name):
             id = f"object_id('{scd.table(name)}')"

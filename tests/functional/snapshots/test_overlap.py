@@ -206,6 +206,23 @@ class TestUndoUnderLookback:
         assert not pending
         assert scd.rows(moment, "id") == [(1,), (2,), (3,), (4,)]
 
+    def test_a_source_that_changes_between_its_reads_is_not_called_duplicate(self, scd, intercept):
+        rows = [(1, "a", day(20))]
+        scd.load("moving", rows)
+        scd.define("moving", hard_deletes="invalidate", meta={"scd": {"lookback": "1 day"}})
+        scd.run("moving")
+        scd.load("earlier", [*rows, (2, "old", day(1))])
+        scd.load("moving", [*rows, (2, "new", day(21))])
+        older = "-- Add the older rows"
+
+        def handler(node, sql, send, session):
+            head, found, tail = sql.partition(older)
+            return send(head + found + tail.replace("moving_source", "earlier_source", 1))
+
+        intercept(handler)
+        assert "The source changed meanwhile" in scd.attempt("moving")["moving"].message
+        assert scd.rows("moving", "id") == [(1,)]
+
 
 class TestSentTwice:
     @pytest.mark.parametrize("flags", [[], ["--vars", "scd_stage_in_table: true"]])

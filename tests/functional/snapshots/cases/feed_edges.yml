@@ -203,7 +203,7 @@ amendment_of_another_column_does_not_change_what_is_carried:
       rows: [[1, a, d1, 1, eu], [1, b, d2, 2, eu], [1, a, d2, 3, eu], [1, null, d2, 4, eu]]
     - before: ["update {snapshot} set w = 'uk'"]
       rows: [[1, null, d2, 3, eu]]
-  expect: [[a, uk, d1], [b, eu, d2]]
+  expect: [[a, uk, d1], [b, uk, d2]]
 
 new_column_outreaches_lookback:
   config: {meta: {scd: {lookback: 1 day}}}
