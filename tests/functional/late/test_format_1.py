@@ -2,7 +2,7 @@
 
 Two files in format_1/ hold the `STORIES` after two runs, on 10 and 12 January 2026: one for
 `FIRST` and one for `SECOND`. Commit 978771a wrote `without_journal`, and 0585bcd `with_journal`.
-Commit 9eec8b2 wrote `release_0_2_0`, from random deliveries.
+Commit 9eec8b2 wrote `release_0_2_0`, from random deliveries, and `instant_return`.
 """
 
 import itertools
@@ -163,3 +163,20 @@ class TestRelease020(Released):
             assert scd.rows(name, "*") == scd.rows(f"{name}_21_left", "*")
         (known,) = scd.render(("scd_known", {"snapshot": lost, "known_at": day(20)}))
         assert scd.select("*", known) == scd.rows(f"{lost}_20_left", "*")
+
+
+class TestInstantReturn(Released):
+    """Key 1 was deleted as of day 3, and the extract of day 5 brought it back as of day 3."""
+
+    file = "instant_return"
+
+    def test_the_delete_stays_when_the_return_is_taken_back(self, scd):
+        snapshots = {"missing": {}, "flagged": {"deleted_when": "v = 'gone'"}}
+        for name, settings in snapshots.items():
+            scd.load(name, [], {"id": "int", "v": "varchar(20)", "u": "datetime2(6)", "x": "date"})
+            config = {"hard_deletes": "invalidate", "target_schema": "released"}
+            scd.define(name, meta={"scd": {"extract_time": "x", **settings}}, **config)
+        arguments = {"extract": day(5), "apply": True}
+        scd.operate(*[("scd_undo", {"snapshot": name, **arguments}) for name in snapshots])
+        for name in snapshots:
+            assert scd.rows(name) == [(1, "a", day(1), day(3)), (2, "a", day(1), None)]

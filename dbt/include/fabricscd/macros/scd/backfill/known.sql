@@ -98,9 +98,7 @@ select {{ scd.scd_journal_values_sql(backfill, backfill.carried) }},
     {{ return(recorded) }}
   {% endif %}
   {% set raw, type = (time.column.alias, time.column.type) if time.column else (time.expression, time.type) %}
-  {{ return(
-    'coalesce(' ~ scd.scd_updated_at_sql(backfill, scd.scd_blank_to_null_sql(raw, type), type) ~ ', ' ~ recorded ~ ')'
-  ) }}
+  {{ return(scd.scd_own_or_recorded_sql(backfill, raw, type, recorded)) }}
 {% endmacro %}
 
 

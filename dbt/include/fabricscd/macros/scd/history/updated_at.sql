@@ -50,6 +50,11 @@
     or scd.scd_names_column(history.settings.overwrite, column) %}
     {{ return(recorded) }}
   {% endif %}
-  {% set own = scd.scd_updated_at_sql(history, scd.scd_blank_to_null_sql(column.quoted, column.type), column.type) %}
-  {{ return('coalesce(' ~ own ~ ', ' ~ recorded ~ ')') }}
+  {{ return(scd.scd_own_or_recorded_sql(history, column.quoted, column.type, recorded)) }}
 {% endmacro %}
+
+
+{% macro scd_own_or_recorded_sql(spec, raw, type, recorded) -%}
+  {%- set scd = dbt if dbt.scd_quote else fabricscd -%}
+coalesce({{ scd.scd_updated_at_sql(spec, scd.scd_blank_to_null_sql(raw, type), type) }}, {{ recorded }})
+{%- endmacro %}

@@ -12,7 +12,7 @@
   {%- set scd = dbt if dbt.scd_quote else fabricscd -%}
   {%- set history, settings = scd.scd_history_in(history, journal, versions), history.settings -%}
   {%- set rules = "'" ~ scd.scd_rules_mark(history, history.data) ~ "*'" -%}
-  {%- set deleted = "'missing'" if settings.extract_time and not settings.deleted_when else "'flagged'" -%}
+  {%- set deleted = scd.scd_inferred_delete_sql(settings) -%}
 select
   {%- for column in journal.columns %}
     {%- if column.target == history.meta.updated_at.quoted and column.type.family == 'moment' %}
@@ -52,6 +52,12 @@ select
     ) as stepped
     where scd__dated <= {{ scd.scd_time_sql(history.probe.horizon) }}
 {%- endmacro %}
+
+
+{# The state of the delivery that a delete stands for. #}
+{% macro scd_inferred_delete_sql(settings) %}
+  {{ return("'missing'" if settings.extract_time and not settings.deleted_when else "'flagged'") }}
+{% endmacro %}
 
 
 {# The versions, each with the `scd__date` of its delivery, and the start, date and scope of the next. #}

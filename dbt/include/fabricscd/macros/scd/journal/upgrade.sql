@@ -89,7 +89,8 @@ select {{ names }}, coalesce(nullif(scd__touched, 0), scd__first_run) as scd__ru
 
 {#
   The rows that were remembered, and the deliveries that the `versions` stand for. Where both tell of one delivery, the
-  remembered row stays and takes the other's start: of one time, or of the deletes between two versions.
+  remembered row stays and takes the other's start: of one time, or of the deletes between two versions. A delete left
+  no gap if its key returned at that very time, and then it takes the start of that `scd__return`.
 #}
 {% macro scd_upgraded_deliveries_sql(history, journal, old, versions) -%}
   {%- set scd = dbt if dbt.scd_quote else fabricscd -%}
@@ -97,8 +98,8 @@ select {{ names }}, coalesce(nullif(scd__touched, 0), scd__first_run) as scd__ru
   {%- set key = shaped.key | join(', ', 'sql') -%}
   {%- set same = 'partition by ' ~ key ~ ", scd__until, case when scd__state <> 'missing' or scd__from is not null"
     ~ " or scd__is_row = 1 then scd__stretch end, case when scd__state = 'live' then scd__at end" -%}
-  {%- set first = 'case when scd__at = scd__start or ' ~ scd.scd_history_time_sql(shaped, 'updated_at')
-    ~ ' = scd__start' -%}
+  {%- set times = '(scd__at, ' ~ scd.scd_history_time_sql(shaped, 'updated_at') ~ ')' -%}
+  {%- set by_key = 'partition by ' ~ key ~ ', scd__until' -%}
 select {{ names }}, scd__run, scd__until, {{ scd.scd_entry_fields_sql({
           'type': "'delivery'", 'state': 'scd__state', 'at': 'scd__at',
           'from': 'case when scd__rank = 1 then scd__start end',
@@ -107,14 +108,24 @@ select {{ names }}, scd__run, scd__until, {{ scd.scd_entry_fields_sql({
         }) }}
     from (
         select *,
-            row_number() over ({{ same }} order by scd__is_row desc, {{ first }} then 0 else 1 end, scd__at)
-                as scd__rank
+            row_number() over (
+                {{ same }} order by scd__is_row desc, case when scd__start in {{ times }} then 0 else 1 end, scd__at
+            ) as scd__rank
         from (
-            select *, max(scd__from) over ({{ same }}) as scd__start
+            select *, coalesce(
+                max(scd__from) over ({{ same }}),
+                max(case when scd__state <> 'live' and scd__stretch > 0 and scd__return in {{ times }}
+                    then scd__return end) over ({{ same }})
+            ) as scd__start
             from (
                 select *, count(case when scd__state = 'live' then scd__from end)
-                    over (partition by {{ key }}, scd__until order by scd__at, scd__is_row rows unbounded preceding)
-                    as scd__stretch
+                    over ({{ by_key }} order by scd__at, scd__is_row rows unbounded preceding) as scd__stretch,
+  {%- if history.hard_deletes == 'invalidate' and not scd.scd_starts_at_once(history) %}
+                    min(case when scd__state = 'live' then scd__from end)
+                        over ({{ by_key }} order by scd__at desc, scd__is_row desc rows unbounded preceding)
+  {%- else %}
+                    {{ scd.scd_time_sql(none) }}
+  {%- endif %} as scd__return
                 from {{ scd.scd_cut_at_runs_sql(names, scd.scd_old_deliveries_sql(history, journal, old, versions)) }}
             ) as stretched
         ) as started
@@ -128,8 +139,7 @@ select {{ names }}, scd__run, scd__until, {{ scd.scd_entry_fields_sql({
   {%- set scd = dbt if dbt.scd_quote else fabricscd -%}
   {%- set names = journal.columns | join(', ', 'target') -%}
   {%- set key = scd.scd_history_in(history, journal, '').key | join(', ', 'sql') -%}
-  {%- set deleted = "'missing'" if history.settings.extract_time and not history.settings.deleted_when
-    else "'flagged'" -%}
+  {%- set deleted = scd.scd_inferred_delete_sql(history.settings) -%}
 (
         select *, dense_rank() over (order by {{ key }}, scd__at) as scd__group
         from (

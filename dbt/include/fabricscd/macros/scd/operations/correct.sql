@@ -23,7 +23,7 @@
   {% set table = scd.scd_table_to_rewrite(history, history.columns) %}
   {% set stored = 'select * from ' ~ history.table ~ ' where ' ~ correction.is_key %}
   {% set journal = scd.scd_operation_journal(history) %}
-  {% set counts = scd.scd_difference_counts(
+  {% set counts = scd.scd_stage_and_count(
     history, scd.scd_corrected_versions_sql(history, correction) ~ '\n'
     ~ scd.scd_stage_difference_sql(table, stored, 'select * from #scd__corrected')
   ) %}

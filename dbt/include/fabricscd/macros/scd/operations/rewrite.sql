@@ -116,8 +116,8 @@ drop table if exists #scd__difference;
 {% endmacro %}
 
 
-{# How many versions a difference would `insert`, `update` and `delete`. `stage` fills the table `source` with it. #}
-{% macro scd_difference_counts(history, stage, source='#scd__difference') %}
+{# Runs `stage`, which fills `source` with a difference. Returns the versions to `insert`, `update` and `delete`. #}
+{% macro scd_stage_and_count(history, stage, source='#scd__difference') %}
   {% set scd = dbt if dbt.scd_quote else fabricscd %}
   {% set counts = {'insert': 0, 'update': 0, 'delete': 0} %}
   {% set query = 'select scd__action, count_big(*) as versions from ' ~ source ~ ' group by scd__action;' %}

@@ -30,7 +30,7 @@
   {% set needed = scd.scd_columns_to_bring_back(history, journal, target) %}
   {% set after, making_room = scd.scd_make_room_for_journal(history, needed) %}
   {% set table, rewind = scd.scd_table_to_rewrite(after, after.columns), scd.scd_rewind(history, journal, target) %}
-  {% set counts = scd.scd_difference_counts(history, scd.scd_stage_difference_sql(
+  {% set counts = scd.scd_stage_and_count(history, scd.scd_stage_difference_sql(
     table, 'select ' ~ scd.scd_journal_columns_sql(needed, 'value') ~ ' from ' ~ history.rows,
     'select * from ' ~ scd.scd_standing_sql(journal, 'version', target)
   )) %}

@@ -21,7 +21,7 @@
   {% set stage = scd.scd_backfill_stage_sql(
     backfill, plan.query, scd.scd_backfill_changes_sql(backfill, plan.query, [])
   ) %}
-  {% set counts = scd.scd_difference_counts(history, stage, backfill.stage) %}
+  {% set counts = scd.scd_stage_and_count(history, stage, backfill.stage) %}
   {% set found = scd.scd_fetch(
     'select (select count_big(*) from ' ~ backfill.tables.extracts ~ ' where scd__applied = 1) as extracts, '
     ~ '(select count_big(scd__fault) from ' ~ backfill.tables.timeline ~ ') as faults;'
