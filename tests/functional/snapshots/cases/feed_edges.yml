@@ -205,6 +205,21 @@ amendment_of_another_column_does_not_change_what_is_carried:
       rows: [[1, null, d2, 3, eu]]
   expect: [[a, uk, d1], [b, uk, d2]]
 
+untracked_flag_still_tells_a_delete_after_a_new_column:
+  strategy: check
+  config:
+    updated_at: u
+    check_cols: [v]
+    hard_deletes: invalidate
+    meta: {scd: {on_duplicate_key: versions, deleted_when: "op = 'D'"}}
+  select: [id, dbt_valid_from, dbt_valid_to]
+  runs:
+    - columns: {id: int, v: varchar(20), u: datetime2(6), op: varchar(1)}
+      rows: [[1, a, d1, I], [2, a, d1, I], [2, a, d2, D]]
+    - columns: {id: int, v: varchar(20), u: datetime2(6), op: varchar(1), w: int}
+      rows: [[1, a, d1, D, 7], [2, a, d2, U, 7]]
+  expect: [[1, d1, run2], [2, d1, null]]
+
 new_column_outreaches_lookback:
   config: {meta: {scd: {lookback: 1 day}}}
   select: [id, w]

@@ -15,7 +15,7 @@ case when left(scd__rules, 6) <> '{{ backfill.rules }}' or scd__untracked <> '{{
 
 {#
   Text that is the same for two deliveries if they agree in `columns`, but for those in `scd__ignored`, and in
-  `updated_at` if they are `timed`. Under another config, what is a delete now may have been none then.
+  `updated_at` if they are `timed`. Under another `deleted_when`, what is a delete now may have been none then.
 #}
 {% macro scd_said_sql(backfill, columns, timed=false) -%}
   {%- set scd = dbt if dbt.scd_quote else fabricscd -%}
@@ -28,14 +28,14 @@ case when left(scd__rules, 6) <> '{{ backfill.rules }}' or scd__untracked <> '{{
     {%- do times.append({'sql': time, 'type': scd.scd_type('datetime2', none, 6)}) -%}
   {%- endif -%}
   {%- set order = [] if backfill.extract else scd.scd_hash_parts(backfill.order_by + backfill.sequence_by) -%}
-  {%- set flags = [] -%}
+  {%- set mark = scd.scd_delete_mark(backfill) -%}
+  {%- set alike = ['scd__ignored is null', mark and "charindex('" ~ mark ~ "', scd__ignored) > 0"] -%}
   {%- for column in backfill.gained if scd.scd_names_column(backfill.settings.deleted_when, column) -%}
-    {%- do flags.append(column) -%}
+    {%- do alike.append(scd.scd_lacks_sql('scd__ignored', [column])) -%}
   {%- endfor -%}
 case when scd__state = 'missing' then 'missing'
   {%- if backfill.settings.deleted_when or backfill.settings.truncated_when %}
-            when scd__state not in ('live', 'whole')
-                and (scd__ignored is null{{ ' or ' ~ scd.scd_lacks_sql('scd__ignored', flags) if flags }})
+            when scd__state not in ('live', 'whole') and ({{ alike | select | join(' or ') }})
                 then concat('flagged', {{ scd.scd_hash_sql(times + order) if times + order else "''" }})
   {%- endif %}
             else {{ scd.scd_hash_sql(parts + times) if parts + times else "''" }} end

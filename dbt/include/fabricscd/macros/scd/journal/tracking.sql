@@ -49,7 +49,7 @@
 {% endmacro %}
 
 
-{# `scd__untracked`: a mark for each column whose changes are not remembered. #}
+{# `scd__untracked`: a mark for each column whose changes are not remembered, and one for what a delete is. #}
 {% macro scd_untracked_marks(spec, columns) %}
   {% set scd = dbt if dbt.scd_quote else fabricscd %}
   {% set compared, marks = scd.scd_compared_columns(spec, columns), [] %}
@@ -57,7 +57,12 @@
   {% for column in columns if column not in compared and not scd.scd_names_column(remembered, column) %}
     {% do marks.append(scd.scd_column_mark(column)) %}
   {% endfor %}
-  {{ return(marks | sort | join) }}
+  {{ return(marks | sort | join ~ scd.scd_delete_mark(spec)) }}
+{% endmacro %}
+
+
+{% macro scd_delete_mark(spec) %}
+  {{ return('!' ~ local_md5(spec.settings.deleted_when)[:5] ~ ' ' if spec.settings.deleted_when else '') }}
 {% endmacro %}
 
 

@@ -72,6 +72,8 @@ where scd__adds + scd__ends + scd__adds_row + scd__ends_row + ' ~ scd.scd_is_fil
   {%- set same, is_known = log.by_key ~ ', scd__date', "scd__origin = 'derived'" -%}
   {%- set is_offered = 'scd__wins * scd__apart = 1' -%}
   {%- set is_whole = is_offered ~ ' and not ' ~ scd.scd_lacks_sql('scd__untracked', log.gained) if log.gained -%}
+  {%- set said = "concat(case when scd__state in ('live', 'whole') then 'live' end, "
+    ~ scd.scd_said_sql(log, scd.scd_with_seconds(scd.scd_remembered_columns(log), log.seconds)) ~ ')' -%}
   {%- set marked -%}
 (
                 select *, case
@@ -86,8 +88,7 @@ scd__derived as (
   {%- if scd.scd_derives_anew(log) %}
     select *, sign(scd__olds * scd__offers) - {{ scd.scd_rivals_differ_sql(same) }} as scd__same
     from {{ scd.scd_rivals_sql(
-      log, marked, same, is_known, is_offered,
-      scd.scd_said_sql(log, scd.scd_with_seconds(scd.scd_remembered_columns(log), log.seconds)),
+      log, marked, same, is_known, is_offered, said,
       scd.scd_offered_values_sql(log, same, is_known, is_whole, log.seconds)
     ) }}
   {%- else %}
