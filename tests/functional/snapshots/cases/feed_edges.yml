@@ -220,6 +220,21 @@ untracked_flag_still_tells_a_delete_after_a_new_column:
       rows: [[1, a, d1, D, 7], [2, a, d2, U, 7]]
   expect: [[1, d1, run2], [2, d1, null]]
 
+old_row_does_not_bring_back_an_erased_value_that_is_carried:
+  strategy: check
+  config:
+    updated_at: u
+    check_cols: [v]
+    meta: {scd: {on_duplicate_key: versions, carry_forward: all}}
+  columns: {id: int, v: varchar(20), u: datetime2(6), phone: varchar(5)}
+  select: [v, phone]
+  runs:
+    - [[1, a, d1, tel], [1, b, d2, null]]
+    - before: [{scd_erase: {key: 1, columns: [phone], apply: true}}]
+      rows: [[1, a, d1, tel]]
+      says: [0 applied]
+  expect: [[a, null], [b, null]]
+
 new_column_outreaches_lookback:
   config: {meta: {scd: {lookback: 1 day}}}
   select: [id, w]

@@ -53,8 +53,10 @@
 {% macro scd_untracked_marks(spec, columns) %}
   {% set scd = dbt if dbt.scd_quote else fabricscd %}
   {% set compared, marks = scd.scd_compared_columns(spec, columns), [] %}
-  {% set remembered = spec.settings.overwrite + scd.scd_as_list(spec.settings.extract_time) %}
-  {% for column in columns if column not in compared and not scd.scd_names_column(remembered, column) %}
+  {% set carried, date = spec.settings.carry_forward, scd.scd_as_list(spec.settings.extract_time) %}
+  {% set remembered = spec.settings.overwrite + date + scd.scd_as_list(carried) %}
+  {% for column in (columns if carried != 'all' else []) if column not in compared
+    and not scd.scd_names_column(remembered, column) %}
     {% do marks.append(scd.scd_column_mark(column)) %}
   {% endfor %}
   {{ return(marks | sort | join ~ scd.scd_delete_mark(spec)) }}
