@@ -145,7 +145,7 @@ class Life:
             is_ignored = (
                 "extract_version" in source.settings and is_repeat and said[1]["lsn"] > row["lsn"]
             )
-            fills = is_repeat and not is_ignored and not said[0]["w"]
+            fills = is_repeat and not is_ignored and source.is_live(row) and not said[0]["w"]
             if fills and time >= self.cut_off and key not in self.amended:
                 assert values_at(self.rows, key, time, "w") in ([7], []), (key, time)
 

@@ -235,6 +235,16 @@ old_row_does_not_bring_back_an_erased_value_that_is_carried:
       says: [0 applied]
   expect: [[a, null], [b, null]]
 
+filled_version_keeps_its_dbt_updated_at:
+  config: {meta: {scd: {on_duplicate_key: versions}}}
+  select: [w, dbt_updated_at]
+  runs:
+    - [[1, a, d1]]
+    - before: ["update {snapshot} set dbt_updated_at = '2026-01-02'"]
+      columns: *gained
+      rows: [[1, a, d1, eu]]
+  expect: [[eu, d2]]
+
 new_column_outreaches_lookback:
   config: {meta: {scd: {lookback: 1 day}}}
   select: [id, w]

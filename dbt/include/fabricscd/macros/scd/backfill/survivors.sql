@@ -44,7 +44,8 @@ scd__paired as (
 
 {#
   `scd__identified`: both kinds of version with the history's columns, and the extra open ones as they are and as they
-  end. A version that keeps its start and values keeps its `dbt_updated_at`. `scd__event` says what becomes of each.
+  end. A version keeps its `dbt_updated_at` with its start, and with its values if that comes from them. `scd__event`
+  says what becomes of each.
 #}
 {% macro scd_identified_versions_sql(backfill) -%}
   {%- set scd = dbt if dbt.scd_quote else fabricscd -%}
@@ -55,7 +56,8 @@ case when scd__is_wanted = 0 then scd__id when scd__was_from is not null then sc
   {%- endset -%}
   {%- set is_same = 'scd__was_from = scd__from and scd__was_values = scd__values' -%}
   {%- set same_end = '(scd__was_to = scd__to or scd__was_to is null and scd__to is null)' -%}
-  {%- set updated = 'case when ' ~ is_same ~ (' and ' ~ same_end if scd.scd_keeps_time_of_delete(backfill) else '')
+  {%- set updated = 'case when ' ~ ('scd__was_from = scd__from' if backfill.starts_at_once else is_same)
+    ~ (' and ' ~ same_end if scd.scd_keeps_time_of_delete(backfill) else '')
     ~ '\n            then scd__was_updated else scd__updated end' -%}
 scd__identified as (
     select {{ backfill.listed }}, scd__is_wanted, scd__from,
