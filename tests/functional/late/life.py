@@ -138,6 +138,8 @@ class Life:
         source = self.source
         if "w" not in source.columns or ("updated_at" in self.config and not source.is_log):
             return
+        if any(row["w"] for row in self.before.rows):
+            return  # Some rows were filled in before, and are now mere repeats.
         for row in rows:
             key, time = key_of(row), row["u" if source.is_log else "x"]
             said = [source.said(each.known, key).get(time) for each in (self.before, source)]
