@@ -245,6 +245,30 @@ filled_version_keeps_its_dbt_updated_at:
       rows: [[1, a, d1, eu]]
   expect: [[eu, d2]]
 
+truncated_version_without_a_row_stays_ended:
+  config:
+    hard_deletes: invalidate
+    meta: {scd: {on_duplicate_key: versions, truncated_when: "v = 'T'"}}
+  runs:
+    - [[1, a, d1], [null, T, d6], [2, a, d7]]
+    - [[1, b, d3]]
+    - before: [{scd_prune: {before: d5, apply: true}}, {scd_undo: {apply: true}}]
+      rows: [[1, a, d1]]
+  expect: [[1, a, d1, d6], [2, a, d7, null]]
+
+backdated_start_passes_from_an_amended_version:
+  strategy: check
+  config:
+    updated_at: u
+    check_cols: [v]
+    meta: {scd: {on_duplicate_key: versions, first_valid_from: "2026-01-01"}}
+  runs:
+    - [[1, a, d7]]
+    - before: ["update {snapshot} set v = 'fix'"]
+      rows: [[1, fix, d5]]
+    - [[1, b, d6]]
+  expect: [[1, fix, d1, d6], [1, b, d6, d7], [1, fix, d7, null]]
+
 new_column_outreaches_lookback:
   config: {meta: {scd: {lookback: 1 day}}}
   select: [id, w]

@@ -130,24 +130,35 @@ scd__aged as (
 
 {#
   `scd__remembered`: the start that the journal is to have for each delivery. An amended one keeps a start that no
-  version has, by which later runs know it.
+  version has, by which later runs know it: its own date, if another has taken the one that it had.
 #}
 {% macro scd_remembering_sql(backfill) -%}
   {%- set scd = dbt if dbt.scd_quote else fabricscd -%}
+scd__started as (
+    select *,
+        case when scd__event is not null then scd__start
+            when scd__rejudged * scd__counts = 0 and scd__matched = 0 then scd__from
+            when scd__amended = 1 then coalesce(scd__from, scd__date) end as scd__kept_from
+  {%- if backfill.overwritten or backfill.gained %},
+        count(scd__event) {{ backfill.running }} as scd__version
+  {%- endif %}
+    from scd__timed
+),
 scd__remembered as (
     select *, case when scd__new_from = scd__from or scd__new_from is null and scd__from is null
         then 0 else 1 end as scd__moved
         {{- scd.scd_adopted_values_sql(backfill) if backfill.gained }}
     from (
         select *,
-            case when scd__event is not null then scd__start
-                when scd__rejudged * scd__counts = 0 and scd__matched = 0 then scd__from
-                when scd__amended = 1 then coalesce(scd__from, scd__date) end as scd__new_from
-  {%- if backfill.overwritten or backfill.gained %},
-            count(scd__event) {{ backfill.running }} as scd__version
-  {%- endif %}
-        from scd__timed
-    ) as started
+  {%- if backfill.probe.exists and (backfill.settings.first_valid_from or not backfill.starts_at_once) %}
+            case when scd__event is null and scd__state = 'live' and scd__kept_from is not null
+                and count(scd__event) over ({{ backfill.by_key }}, scd__kept_from) > 0
+                then scd__date else scd__kept_from end
+  {%- else %}
+            scd__kept_from
+  {%- endif %} as scd__new_from
+        from scd__started
+    ) as parted
 )
 {%- endmacro %}
 

@@ -22,7 +22,8 @@ scd__truncates as (
 
 {#
   `scd__truncated`: the rows, the new truncates, and the deletes that all truncates stand for. A version that no row
-  accounts for, as after an edit by hand, must end too. `scd__floor` is the time of the truncate before a row.
+  accounts for, as after an edit by hand, must end too, and stay ended. `scd__floor` is the time of the truncate
+  before a row.
 #}
 {% macro scd_truncated_keys_sql(log) -%}
   {%- set scd = dbt if dbt.scd_quote else fabricscd -%}
@@ -57,6 +58,12 @@ scd__truncated as (
     join scd__truncates as truncates
         on scd__from < truncates.scd__updated and (scd__to is null or truncates.scd__updated < scd__to)
     where scd__is_new = 1 and scd__deleted = 0
+    union all
+    select {{ scd.scd_delivery_sql(log, dict(scd.scd_truncating_delete(log, 'stored'), counts=1), 'known.') }},
+        {{ no_time }}
+    from scd__news as known
+    join scd__truncates as truncates on truncates.scd__updated = known.scd__at
+    where scd__origin = 'derived' and scd__state = 'flagged'
   {%- endif %}
 )
 {%- endmacro %}
