@@ -96,6 +96,7 @@ class Source:
         names += ["v", "s"] + ["o"] * (
             (overwritten and "overwrite" in self.settings) or "o" in self.log.carried
         )
+        names += ["lsn"] * (self.settings.get("carry_forward") == "all")
         if self.config["strategy"] == "timestamp":
             names += ["lsn"] * ("extract_version" not in self.settings)
             names += ["o"] * ("overwrite" not in self.settings)
