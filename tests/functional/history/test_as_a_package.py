@@ -41,6 +41,10 @@ class TestIndexHistory(test_example.TestIndexHistory):
     def models(self):
         return prefixed(test_example.files("models"))
 
+    @pytest.fixture(scope="class")
+    def tests(self):
+        return prefixed(test_example.files("tests"))
+
 
 class TestRandomHistories(test_random_histories.TestRandomHistories):
     @pytest.fixture(scope="class")
