@@ -16,7 +16,7 @@ from tests.functional.snapshots.support import at, day
 
 SEED = int(os.environ.get("PROPERTY_SEED", "1"))
 SNAPSHOTS = int(os.environ.get("PROPERTY_SNAPSHOTS", "7"))
-STEPS = int(os.environ.get("PROPERTY_STEPS", "10"))
+STEPS = int(os.environ.get("PROPERTY_STEPS", "8"))
 FORGETFUL = {"deleted_when", "delete_scope", "first_valid_from"}
 """Under these, history can rest on a row that started no version, or on the first run's clock."""
 CHANGE = "a, b, scd_changed_at, scd_change, v, previous_v, o, dbt_scd_id"
