@@ -171,7 +171,7 @@ class Life:
         for time in TIMES:
             last = max((each for each in old | new if each <= time), default=None)
             values, earlier = (values_at(each.rows, key, time) for each in (self, self.before))
-            if source.may_be_backdated(old, time) or source.may_be_backdated(new, time):
+            if any(source.may_be_backdated(said, self.cut_off, time) for said in (old, new)):
                 continue
             if last and last not in changed and time >= self.cut_off:
                 assert values == earlier, (key, time)

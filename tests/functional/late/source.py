@@ -186,7 +186,7 @@ class Source:
     def is_live(self, row):
         return bool(row) and not ("deleted_when" in self.settings and row["v"] == "gone")
 
-    def may_be_backdated(self, said, time):
-        """Whether a key's first version may cover a `time` before its first row."""
-        has_begun = any(self.is_live(row) for when, row in said.items() if when <= time)
+    def may_be_backdated(self, said, cut_off, time):
+        """Whether a key's first version may cover a `time` before its first row since a prune."""
+        has_begun = any(self.is_live(row) for when, row in said.items() if cut_off <= when <= time)
         return "first_valid_from" in self.settings and not has_begun

@@ -269,6 +269,18 @@ backdated_start_passes_from_an_amended_version:
     - [[1, b, d6]]
   expect: [[1, fix, d1, d6], [1, b, d6, d7], [1, fix, d7, null]]
 
+part_of_a_pruned_extract_drops_nothing:
+  strategy: check
+  config:
+    hard_deletes: invalidate
+    meta: {scd: {extract_time: u, deleted_when: "v = 'gone'"}}
+  runs:
+    - [[1, a, d1], [2, gone, d1], [3, a, d1], [3, a, d7]]
+    - before: [{scd_prune: {before: d5, apply: true}}]
+      rows: [[2, gone, d1], [3, a, d1]]
+      says: [0 applied]
+  expect: [[1, a, d1, null], [3, a, d1, null]]
+
 new_column_outreaches_lookback:
   config: {meta: {scd: {lookback: 1 day}}}
   select: [id, w]

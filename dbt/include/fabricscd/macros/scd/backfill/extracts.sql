@@ -78,7 +78,9 @@ case
             when scd__load < scd__known_load or scd__load is null and scd__known_load is not null then 'known'
             when scd__load > scd__known_load and scd__again < scd__held then 'corrected'
     {%- endif %}
-            when scd__differs > 0 then 'corrected'
+            -- Before a prune's cut-off, a row may only seem new.
+            when scd__differs > 0 and (scd__again >= scd__held or scd__pruned is null or scd__at >= scd__pruned)
+                then 'corrected'
     {%- if scd.scd_replaced_dates() %}
             when scd__again < scd__held and {{ scd.scd_is_any_date_sql(scd.scd_replaced_dates()) }} then 'corrected'
     {%- endif %}
