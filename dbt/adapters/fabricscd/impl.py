@@ -121,6 +121,8 @@ class FabricScdAdapter(SnapshotSupport, BuildSupport):
         manifest, project = self.get_macro_resolver(), self.config.project_name
         for message in dispatch.skipped_macros(getattr(manifest, "macros", {}).values(), project):
             logger.warning(message)
+        if getattr(self.config.args, "WHICH", None) == "compile":
+            self.execute_macro("scd_check_selected_snapshots")
         super().set_relations_cache(*args, **kwargs)
 
     @classmethod

@@ -5,9 +5,15 @@ from pathlib import Path
 
 import pytest
 from dbt.tests.util import run_dbt, update_config_file
-from dbt_common.exceptions import CompilationError
+from dbt_common.exceptions import CompilationError, DbtRuntimeError
 
-from tests.functional.package.support import KEEP_DBTS_SNAPSHOTS, OPT_IN, OPT_IN_FILE, versions
+from tests.functional.package.support import (
+    KEEP_DBTS_SNAPSHOTS,
+    OPT_IN,
+    OPT_IN_FILE,
+    SNAPSHOT_OPT_IN,
+    versions,
+)
 from tests.functional.snapshots.support import day
 from tests.statements import ALTER_COLUMN, TEMP_FROM_ANOTHER_DATABASE, watching
 
@@ -17,12 +23,6 @@ MISTAKES = {
     "other adapter": OPT_IN.replace("'fabric'", "'sqlserver'"),
     "other body": OPT_IN.replace("fabricscd.scd_snapshot", "dbt.materialization_snapshot_fabric"),
 }
-CLONE_OPT_IN = """
-{% materialization clone, adapter='fabric' %}
-  {% do fabricscd.scd_guard_clone() %}
-  {{ return(dbt.materialization_clone_fabric()) }}
-{% endmaterialization %}
-"""
 STOPPED = "dbt would run history without it"
 
 
@@ -41,6 +41,17 @@ class TestMissingOptIn:
             scd.attempt()
         assert " ".join(OPT_IN.split()) in " ".join(raised.value.msg.split())
         assert scd.tables() == set()
+
+    def test_the_opt_in_for_clones_is_asked_for_too(self, scd):
+        scd.write(OPT_IN_FILE, SNAPSHOT_OPT_IN)
+        with pytest.raises(CompilationError, match="`dbt clone --full-refresh` would replace"):
+            scd.attempt()
+        assert scd.tables() == set()
+
+    def test_compile_refuses_a_misspelt_setting(self, scd):
+        scd.define("history", meta={"scd": {"jornal": True}})
+        with pytest.raises(DbtRuntimeError, match="Unknown setting `jornal`"):
+            scd.run(command="compile")
 
     def test_build_stops_too(self, scd):
         with pytest.raises(CompilationError, match=STOPPED):
@@ -64,12 +75,12 @@ class TestOtherHosts:
         with pytest.raises(CompilationError, match="does not run on dbt 2"):
             scd.attempt()
         assert scd.tables() == set()
+        assert "does not run on dbt 2" in scd.refusal("scd_backup")
 
 
 @pytest.mark.embedded_only("it needs Fabric's clones, and its refusals")
 class TestWhatTheHostCannotDo:
     def test_clone_replaces_no_history_and_takes_the_journal_along(self, project, scd):
-        scd.write("macros/clone.sql", CLONE_OPT_IN)
         scd.load("kept", [(1, "a", day(1))])
         scd.define("kept", meta={"scd": {"journal": True}})
         run_dbt(["snapshot", "--select", "kept"])

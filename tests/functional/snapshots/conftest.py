@@ -3,6 +3,7 @@ from dbt_common.events.contextvars import get_node_info
 
 from dbt.adapters.fabricscd import snapshots as retrying
 from dbt.adapters.fabricscd.session import Session
+from tests.functional.history.conftest import bench  # noqa: F401
 from tests.functional.snapshots.support import Snapshots
 
 

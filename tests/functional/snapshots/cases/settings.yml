@@ -49,6 +49,31 @@ max_delete_ratio:
     - {rows: [], config: {meta: {scd: {max_delete_ratio: 1}}}}
   expect: [[1, a, d1, run3], [2, a, d1, run3], [3, a, d1, run3]]
 
+max_change_ratio:
+  config: {meta: {scd: {max_change_ratio: 0.5}}}
+  runs:
+    - [[1, a, d1], [2, a, d1]]
+    - {rows: [[1, b, d2], [2, b, d2], [3, a, d2]], fails: [2 of 2 live keys a new version, max_change_ratio]}
+    - [[1, b, d2], [2, a, d1]]
+  expect: [[1, a, d1, d2], [1, b, d2, null], [2, a, d1, null]]
+
+max_change_ratio_counts_a_logs_keys_once:
+  config: {meta: {scd: {on_duplicate_key: versions, max_change_ratio: 0.5}}}
+  runs:
+    - [[1, a, d1], [2, a, d1], [2, b, d2]]
+    - {rows: [[1, b, d3], [2, c, d3]], fails: [2 of 2 live keys a new version]}
+    - [[1, b, d3], [1, c, d4]]
+  expect: [[1, a, d1, d3], [1, b, d3, d4], [1, c, d4, null], [2, a, d1, d2], [2, b, d2, null]]
+
+max_change_ratio_judges_each_extract:
+  strategy: check
+  config: {meta: {scd: {extract_time: u, max_change_ratio: 0.5}}}
+  runs:
+    - [[1, a, d1], [2, a, d1]]
+    - [[1, b, d2], [2, a, d2], [1, b, d3], [2, b, d3]]
+    - {rows: [[1, c, d4], [2, c, d4]], fails: [2 of 2 live keys a new version, extract of 2026-01-04]}
+  expect: [[1, a, d1, d2], [1, b, d2, null], [2, a, d1, d3], [2, b, d3, null]]
+
 duplicates_keep_the_latest:
   config: {meta: {scd: {on_duplicate_key: latest}}}
   runs:

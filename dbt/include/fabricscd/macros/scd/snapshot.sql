@@ -1,6 +1,7 @@
 {# The snapshot materialization, for the adapter and for the package. #}
 {% macro scd_snapshot() %}
   {% set scd = dbt if dbt.scd_quote else fabricscd %}
+  {% do scd.scd_require_dbt_1() %}
   {% set run = scd.scd_new_run(scd.scd_spec(model), model.compiled_code) %}
   {% set relations = {'relations': [this.incorporate(type='table')]} %}
   {% set is_partial = invocation_args_dict.get('empty') or invocation_args_dict.get('sample') %}

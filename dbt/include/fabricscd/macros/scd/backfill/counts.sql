@@ -25,6 +25,8 @@
       ~ scd.scd_within_a_day_sql('scd__final_updated', 'scd__at')),
   } %}
   {% do delivered.update({'superseded': 'coalesce(max(scd__superseded), 0)'}) if backfill.extract_version %}
+  {% do events.update({'changing': scd.scd_count_where_sql("scd__event = 'changed' and scd__is_new = 1")})
+    if backfill.settings.max_change_ratio is not none %}
   {% do events.update({'filled': scd.scd_count_where_sql('scd__is_filled = 1')}) if backfill.gained %}
   {% set expected = {'read_run': 'sign(@scd__delivered) * @scd__journal_run'} if rechecks else {} %}
   {{ return([
@@ -104,32 +106,34 @@ order by scd__at{{ scd.scd_end_sql(backfill.history) }}
 
 
 {#
-  For each extract that deletes keys: how many, how many were live before it, and how many rows it has, or else leaves.
-  The live keys are those of the history, with the timeline's events in place of the versions that it replaces.
+  For each extract that deletes or changes keys: how many, how many were live before it, and how many rows it has, or
+  else leaves. The live keys are those of the history, with the timeline's events in place of the versions that it
+  replaces.
 #}
-{% macro scd_extract_deletions_sql(backfill) -%}
+{% macro scd_extract_effects_sql(backfill) -%}
   {%- set scd = dbt if dbt.scd_quote else fabricscd -%}
   {%- set versions = scd.scd_history_versions_sql(backfill.history, [], [], false, scd.scd_time_sql(none)) -%}
   {%- set replaced = backfill.tables.timeline ~ " where scd__kind in ('version', 'extra') and scd__state = 'live'" -%}
-select cast(scd__at as varchar(40)) as dated, deleted, live_after - gain as live,
+select cast(scd__at as varchar(40)) as dated, deleted, changed, live_after - gain as live,
     coalesce(nullif(delivered, 0), live_after) as keys_left
 from (
     select *, sum(gain) over (order by scd__at rows unbounded preceding) as live_after
     from (
-        select scd__at, sum(gain) as gain, sum(deleted) as deleted
+        select scd__at, sum(gain) as gain, sum(deleted) as deleted, sum(changed) as changed
         from (
-            select scd__at, case when scd__event = 'deleted' then -1 else 1 end as gain,
-                case when scd__event = 'deleted' then scd__is_new else 0 end as deleted
+            select scd__at, case scd__event when 'deleted' then -1 when 'changed' then 0 else 1 end as gain,
+                case when scd__event = 'deleted' then scd__is_new else 0 end as deleted,
+                case when scd__event = 'changed' then scd__is_new else 0 end as changed
             from {{ backfill.tables.timeline }}
-            where scd__event in ('new', 'returned', 'deleted')
+            where scd__event in ('new', 'returned', 'deleted', 'changed')
             union all
-            select scd__from, -1, 0 from {{ replaced }}
+            select scd__from, -1, 0, 0 from {{ replaced }}
             union all
-            select scd__to, 1, 0 from {{ replaced }} and scd__to is not null
+            select scd__to, 1, 0, 0 from {{ replaced }} and scd__to is not null
             union all
-            select scd__from, 1, 0 from {{ versions }} as versions where scd__deleted = 0
+            select scd__from, 1, 0, 0 from {{ versions }} as versions where scd__deleted = 0
             union all
-            select scd__to, -1, 0 from {{ versions }} as versions where scd__deleted = 0 and scd__to is not null
+            select scd__to, -1, 0, 0 from {{ versions }} as versions where scd__deleted = 0 and scd__to is not null
         ) as steps
         group by scd__at
     ) as dates
@@ -137,21 +141,22 @@ from (
 left join (
     select scd__at as delivered_at, sum(scd__rows) as delivered from {{ backfill.tables.extracts }} group by scd__at
 ) as sizes on delivered_at = scd__at
-where deleted > 0
+where deleted + changed > 0
 order by scd__at{{ scd.scd_end_sql(backfill.history) }}
 {%- endmacro %}
 
 
-{# How many live keys a change log would leave deleted. #}
-{% macro scd_log_deletions_sql(backfill) -%}
+{# How many live keys a change log would leave deleted, and how many it would give a new version. #}
+{% macro scd_log_effects_sql(backfill) -%}
   {%- set scd = dbt if dbt.scd_quote else fabricscd -%}
-select count_big(*) as deleted
+select count_big(case when entries = exits then 1 end) as deleted,
+    count_big(case when changes > 0 then 1 end) as changed
 from (
-    select {{ backfill.key_aliases | join(', ') }}
+    select count(case when scd__event in ('new', 'returned') then 1 end) as entries,
+        count(case when scd__event = 'deleted' then 1 end) as exits,
+        count(case when scd__event = 'changed' and scd__is_new = 1 then 1 end) as changes
     from {{ backfill.tables.timeline }}
     group by {{ backfill.key_aliases | join(', ') }}
     having count(case when scd__kind = 'version' and scd__state = 'live' and scd__to is null then 1 end) > 0
-        and count(case when scd__event in ('new', 'returned') then 1 end)
-            = count(case when scd__event = 'deleted' then 1 end)
-) as gone{{ scd.scd_end_sql(backfill.history) }}
+) as live_keys{{ scd.scd_end_sql(backfill.history) }}
 {%- endmacro %}

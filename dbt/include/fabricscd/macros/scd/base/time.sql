@@ -122,3 +122,16 @@ case when {{ start }} < {{ end }} then dateadd(microsecond, 1, {{ start }}) else
 {% macro scd_short_time(text) %}
   {{ return(modules.re.sub('( 00:00:00)?\\.0+$| 00:00:00$', '', text)) }}
 {% endmacro %}
+
+
+{# The text for a time, a `span` earlier. A day that the month lacks becomes its last. #}
+{% macro scd_time_before(text, span) %}
+  {% set hours = {'hour': 1, 'day': 24, 'week': 168}.get(span.unit) %}
+  {% if hours %}
+    {{ return((dbt if dbt.scd_quote else fabricscd).scd_time_plus(text, -span.number * hours)) }}
+  {% endif %}
+  {% set months = text[:4] | int * 12 + text[5:7] | int - span.number * (12 if span.unit == 'year' else 1) %}
+  {% set next_month = [months, 13] | max %}
+  {% set last_day = modules.datetime.date(next_month // 12, next_month % 12 + 1, 1) - modules.datetime.timedelta(1) %}
+  {{ return(last_day.replace(day=[last_day.day, text[8:10] | int] | min).isoformat() ~ text[10:]) }}
+{% endmacro %}

@@ -1,13 +1,18 @@
-{# The settings under `meta.scd`, each checked on its own, and with its default. #}
-{% macro scd_settings(node) %}
-  {% set scd = dbt if dbt.scd_quote else fabricscd %}
-  {% set settings = {
+{% macro scd_default_settings() %}
+  {{ return({
     'updated_at_precision': none, 'updated_at_timezone': none, 'check_except': [], 'overwrite': [],
     'first_valid_from': none, 'deleted_when': none, 'delete_scope': [], 'max_delete_ratio': none,
     'on_duplicate_key': 'error', 'order_by': [], 'extract_time': none, 'lookback': none, 'renamed': {},
     'journal': none, 'sequence_by': [], 'carry_forward': [], 'truncated_when': none, 'extract_version': none,
-  } %}
-  {% set meta = node.config.get('meta') or {} %}
+    'max_change_ratio': none, 'max_quiet': none,
+  }) }}
+{% endmacro %}
+
+
+{# The settings under `meta.scd`, each checked on its own, and with its default. `inherited` names those that are. #}
+{% macro scd_settings(node) %}
+  {% set scd = dbt if dbt.scd_quote else fabricscd %}
+  {% set settings, meta = scd.scd_default_settings(), node.config.get('meta') or {} %}
   {# dbt gives every node a `lookback` of 1, for microbatches. #}
   {% for name in ['scd'] + settings | list if name in settings and name in meta
       or name in node.config and (name, node.config.get(name)) not in [('lookback', 1), ('lookback', none)] %}
@@ -16,20 +21,18 @@
     ) %}
   {% endfor %}
 
-  {% set given = meta.get('scd') or {} %}
-  {% if given is not mapping %}
-    {% do scd.scd_refuse_config('`meta.scd` must be a mapping of settings, not ' ~ given ~ '.') %}
-  {% endif %}
-  {% for name, value in given.items() %}
+  {% set given = scd.scd_given_settings(node) %}
+  {% for name, value in given['values'].items() %}
     {% if name not in settings %}
       {% do scd.scd_refuse_config(
-        'Unknown setting `' ~ name ~ '` under `meta.scd`. The settings are ' ~ settings | join(', ') ~ '.'
+        'Unknown setting `' ~ name ~ '` under `meta.scd` of `' ~ node.name ~ '`. The settings are '
+        ~ settings | join(', ') ~ '.'
       ) %}
     {% elif value is not none %}
       {% do settings.update({name: scd.scd_read_setting(name, value)}) %}
     {% endif %}
   {% endfor %}
-  {{ return(settings) }}
+  {{ return(dict(settings, inherited=given.inherited)) }}
 {% endmacro %}
 
 
@@ -53,12 +56,18 @@
     {{ return(scd.scd_read_renamed(value)) }}
   {% elif name == 'first_valid_from' %}
     {{ return(scd.scd_read_time(name, value)) }}
+  {% elif name == 'max_quiet' %}
+    {{ return(scd.scd_read_span(value) or scd.scd_refuse_config(
+      '`max_quiet` must be a span of time, such as `3 days`, not `' ~ value ~ '`.'
+    )) }}
   {% endif %}
 
   {% set text = value | string | trim %}
+  {% set ratio = ['0?\\.\\d+|0|1(\\.0*)?|\\d(\\.\\d+)?e-\\d+', 'a number from 0 to 1'] %}
   {% set pattern, expected = {
     'updated_at_precision': ['[0-6]', 'a whole number from 0 to 6'],
-    'max_delete_ratio': ['0?\\.\\d+|0|1(\\.0*)?|\\d(\\.\\d+)?e-\\d+', 'a number from 0 to 1'],
+    'max_delete_ratio': ratio,
+    'max_change_ratio': ratio,
     'journal': ['(?i)true|false', 'true or false'],
     'on_duplicate_key': ['error|latest|versions', 'error, latest or versions'],
     'updated_at_timezone': ['[\\w .()+-]+', 'the name of a Windows time zone, such as Eastern Standard Time'],
@@ -74,7 +83,7 @@
       '`lookback` must be at least 1 day, since an `updated_at` in local time can lie that far ahead of its run.'
     )) }}
   {% endif %}
-  {{ return(text | int if name == 'updated_at_precision' else text | float if name == 'max_delete_ratio' else text) }}
+  {{ return(text | int if name == 'updated_at_precision' else text | float if name.endswith('_ratio') else text) }}
 {% endmacro %}
 
 
@@ -114,18 +123,9 @@
 {% endmacro %}
 
 
-{% macro scd_time_var(name) %}
-  {% set given = var(name, '') %}
-  {{ return((dbt if dbt.scd_quote else fabricscd).scd_read_time(name, given) if given else none) }}
-{% endmacro %}
-
-
-{# A misspelt value must not pass for false. #}
-{% macro scd_flag_var(name) %}
-  {% set scd = dbt if dbt.scd_quote else fabricscd %}
-  {% set given = var(name, false) | string | lower %}
-  {% if given not in ('true', 'false', '1', '0') %}
-    {% do scd.scd_refuse_config('`' ~ name ~ '` must be true or false, not `' ~ given ~ '`.') %}
-  {% endif %}
-  {{ return(given in ('true', '1')) }}
+{# A span such as `3 days`, as its `number`, its `unit` and its `text`. None for anything else. #}
+{% macro scd_read_span(value) %}
+  {% set text = value | string | trim | lower %}
+  {% set found = modules.re.fullmatch('([1-9][0-9]{0,3}) *(hour|day|week|month|year)s?', text) %}
+  {{ return(found and {'number': found[1] | int, 'unit': found[2], 'text': text}) }}
 {% endmacro %}

@@ -19,7 +19,7 @@
     'contract': dict(contract, columns=node.columns) if contract.get('enforced') else none,
   } %}
   {% do spec.update(scd.scd_table_names(node.database, node.schema, node.get('alias') or node.name)) %}
-  {{ return(spec) }}
+  {{ return(scd.scd_without_unmet_settings(dict(spec, given_settings=spec.settings))) }}
 {% endmacro %}
 
 
@@ -86,10 +86,11 @@
     ) %}
   {% endif %}
   {% set updated_at = custom.get('updated_at', '') | trim %}
-  {{ return(dict(
-    spec, strategy='custom', unique_key=scd.scd_as_list(custom.unique_key), row_changed=custom.row_changed,
+  {{ return(scd.scd_without_unmet_settings(dict(
+    spec, settings=spec.given_settings,
+    strategy='custom', unique_key=scd.scd_as_list(custom.unique_key), row_changed=custom.row_changed,
     updated_at=none if updated_at == snapshot_get_time() | trim else updated_at,
     hard_deletes=custom.get('hard_deletes')
       or ('invalidate' if custom.get('invalidate_hard_deletes') else spec.hard_deletes),
-  )) }}
+  ))) }}
 {% endmacro %}

@@ -5,6 +5,7 @@
 #}
 {% macro scd_doctor(table=none, schema=none, database=none) %}
   {% set scd = dbt if dbt.scd_quote else fabricscd %}
+  {% do scd.scd_require_dbt_1() %}
   {% set probe = scd.scd_probe(scd.scd_table_names(target.database, 'scd_doctor', 'numbers')) %}
   {% set scratch = scd.scd_doctor_schema(probe.now) ~ local_md5(invocation_id)[:6] %}
   {% set elsewhere = scd.scd_doctor_elsewhere(table, schema, database) %}

@@ -61,22 +61,22 @@
 {% macro scd_dimension_node(node) %}
   {% set scd = dbt if dbt.scd_quote else fabricscd %}
   {% set calls = modules.re.findall('\\bscd_dimension\\(([^)]*)', node.get('raw_code', '')) if node else [] %}
-  {% set parents, configs = node.depends_on.nodes | unique | list if calls else [], [] %}
+  {% set parents, snapshots = node.depends_on.nodes | unique | list if calls else [], [] %}
   {% for id in parents %}
     {% set parent = graph.nodes.get(id) or graph.sources.get(id) or {} %}
     {% set is_named = parent and modules.re.search('["\']' ~ modules.re.escape(parent.name) ~ '["\']', calls | join) %}
     {% if parent and (is_named or parents | length == 1) %}
       {% set described = parent if parent.resource_type == 'snapshot'
         else scd.scd_described_node(parent.get('alias') or parent.get('identifier')) %}
-      {% do configs.append(described and described.config) %}
+      {% do snapshots.append(described) %}
     {% endif %}
   {% endfor %}
   {# A dimension holds no delete markers. #}
-  {{ return({
-    'name': node.name, 'database': '', 'schema': '',
-    'unique_id': node.unique_id if node.config.materialized != 'ephemeral' else none,
-    'config': dict(configs[0], hard_deletes='invalidate', invalidate_hard_deletes=none),
-  } if configs | length == 1 and configs[0] else none) }}
+  {{ return(dict(
+    snapshots[0], name=node.name, resource_type='model',
+    unique_id=node.unique_id if node.config.materialized != 'ephemeral' else none,
+    config=dict(snapshots[0].config, hard_deletes='invalidate', invalidate_hard_deletes=none, contract=none),
+  ) if snapshots | length == 1 and snapshots[0] else none) }}
 {% endmacro %}
 
 

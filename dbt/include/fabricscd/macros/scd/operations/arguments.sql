@@ -1,17 +1,32 @@
-{# The snapshots that an operation is about: the one named, or all. #}
-{% macro scd_history_specs(name) %}
+{# The snapshots that an operation is about: the one that is named, those in a list, or all. #}
+{% macro scd_history_specs(names) %}
   {% set scd = dbt if dbt.scd_quote else fabricscd %}
-  {% set nodes, specs = scd.scd_history_nodes() | sort(attribute='name'), [] %}
-  {% for node in nodes if name in (none, node.name, node.package_name ~ '.' ~ node.name) %}
-    {% do specs.append(dict(scd.scd_spec(node), node=node)) %}
+  {% do scd.scd_require_dbt_1() %}
+  {% do scd.scd_check_var_names() %}
+  {% set nodes, specs = scd.scd_history_nodes() | sort(attribute='name'), {} %}
+  {% do scd.scd_refuse('The project has no snapshots.') if not nodes %}
+  {% for name in ([none] if names is none else scd.scd_names_argument('snapshot', names)) %}
+    {% for node in nodes if name in (none, node.name, node.package_name ~ '.' ~ node.name) %}
+      {% do specs.update({node.unique_id: dict(scd.scd_spec(node), node=node)}) %}
+    {% else %}
+      {% do scd.scd_refuse(
+        'There is no snapshot `' ~ name ~ '`. The snapshots are ' ~ nodes | map(attribute='name') | join(', ') ~ '.'
+      ) %}
+    {% endfor %}
   {% endfor %}
-  {% if not specs %}
-    {% do scd.scd_refuse(
-      'There is no snapshot `' ~ name ~ '`. The snapshots are ' ~ nodes | map(attribute='name') | join(', ') ~ '.'
-      if nodes else 'The project has no snapshots.'
-    ) %}
-  {% endif %}
-  {{ return(specs) }}
+  {{ return(specs.values() | list or scd.scd_refuse('`snapshot` is an empty list. Name some snapshots.')) }}
+{% endmacro %}
+
+
+{# The same for an operation that takes several, but never all unless they are named. #}
+{% macro scd_named_specs(names) %}
+  {% set scd = dbt if dbt.scd_quote else fabricscd %}
+  {% set specs = {} %}
+  {% for name in (scd.scd_names_argument('snapshot', names) if names else [none]) %}
+    {% set spec = scd.scd_history_spec(name) %}
+    {% do specs.update({spec.table: spec}) %}
+  {% endfor %}
+  {{ return(specs.values() | list) }}
 {% endmacro %}
 
 
@@ -52,6 +67,14 @@
   {% if value is not boolean %}
     {% do scd.scd_refuse('`' ~ name ~ '` must be true or false, without quotes, not `' ~ value ~ '`.') %}
   {% endif %}
+{% endmacro %}
+
+
+{# Whether an operation is to write. The var `scd_dry_run` outranks `apply`. #}
+{% macro scd_applies(apply) %}
+  {% set scd = dbt if dbt.scd_quote else fabricscd %}
+  {% do scd.scd_history_check_flag('apply', apply) %}
+  {{ return(apply and not scd.scd_flag_var('scd_dry_run')) }}
 {% endmacro %}
 
 

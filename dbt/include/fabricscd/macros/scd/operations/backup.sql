@@ -1,14 +1,18 @@
 {# Copies one snapshot's table, or those of all, under a name that holds the time. #}
 {% macro scd_backup(snapshot=none) %}
   {% set scd = dbt if dbt.scd_quote else fabricscd %}
+  {% set apply = scd.scd_applies(true) %}
   {% for spec in scd.scd_history_specs(snapshot) %}
     {% set history = scd.scd_history_of(spec) if snapshot is none else scd.scd_history_at(spec) %}
-    {% if history.probe.exists %}
+    {% if history.probe.exists and apply %}
       {% do scd.scd_history_back_up(history) %}
     {% else %}
-      {% do scd.scd_report_lines([spec.label ~ ': not built yet.']) %}
+      {% do scd.scd_report_lines([
+        'Plan: back up ' ~ spec.label if history.probe.exists else spec.label ~ ': not built yet.'
+      ]) %}
     {% endif %}
   {% endfor %}
+  {% do scd.scd_report_unapplied('back up') if not apply %}
 {% endmacro %}
 
 

@@ -4,7 +4,7 @@
 #}
 {% macro scd_correct(snapshot=none, key=[], set=none, delete=false, since=none, until=none, apply=false) %}
   {% set scd = dbt if dbt.scd_quote else fabricscd %}
-  {% do scd.scd_history_check_flag('apply', apply) %}
+  {% set apply = scd.scd_applies(apply) %}
   {% do scd.scd_history_check_flag('delete', delete) %}
   {% if delete == (set is not none) or not delete and not (set is mapping and set) %}
     {% do scd.scd_refuse('Give either `set`, as in {city: Leeds}, or `delete: true`.') %}

@@ -4,7 +4,7 @@
 #}
 {% macro scd_erase(snapshot=none, key=[], columns=none, apply=false) %}
   {% set scd = dbt if dbt.scd_quote else fabricscd %}
-  {% do scd.scd_history_check_flag('apply', apply) %}
+  {% set apply = scd.scd_applies(apply) %}
   {% set spec = scd.scd_history_spec(snapshot) %}
   {% set beside = scd.scd_tables_beside(spec) %}
   {% set tables = scd.scd_erase_tables(spec, beside) %}

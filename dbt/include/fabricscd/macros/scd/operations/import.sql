@@ -6,7 +6,7 @@
   snapshot=none, table=none, schema=none, database=none, valid_from=none, valid_to=none, ends=none, apply=false, limit=5
 ) %}
   {% set scd = dbt if dbt.scd_quote else fabricscd %}
-  {% do scd.scd_history_check_flag('apply', apply) %}
+  {% set apply = scd.scd_applies(apply) %}
   {% do scd.scd_history_check_limit(limit) %}
   {% if ends not in (none, 'inclusive', 'exclusive') %}
     {% do scd.scd_refuse('`ends` must be inclusive or exclusive, not `' ~ ends ~ '`.') %}

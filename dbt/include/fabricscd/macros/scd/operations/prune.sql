@@ -1,7 +1,7 @@
 {# Removes the versions that ended before a time, and the backups that were made before it. #}
 {% macro scd_prune(snapshot=none, before=none, apply=false) %}
   {% set scd = dbt if dbt.scd_quote else fabricscd %}
-  {% do scd.scd_history_check_flag('apply', apply) %}
+  {% set apply = scd.scd_applies(apply) %}
   {% set history = scd.scd_history_at(scd.scd_history_spec(snapshot)) %}
   {% set before = scd.scd_read_time('before', before) %}
   {% if before > history.probe.now %}

@@ -4,7 +4,7 @@
 #}
 {% macro scd_repair(snapshot=none, apply=false, limit=5, ignore=[]) %}
   {% set scd = dbt if dbt.scd_quote else fabricscd %}
-  {% do scd.scd_history_check_flag('apply', apply) %}
+  {% set apply = scd.scd_applies(apply) %}
   {% do scd.scd_history_check_limit(limit) %}
   {% set history = scd.scd_history_at(scd.scd_history_spec(snapshot)) %}
   {% set key = scd.scd_history_parts(history, history.unique_key, true) %}

@@ -1,7 +1,7 @@
 {# Lists a snapshot's backups, shows what restoring one would do, or with `apply` does it. #}
 {% macro scd_restore(snapshot=none, backup=none, apply=false) %}
   {% set scd = dbt if dbt.scd_quote else fabricscd %}
-  {% do scd.scd_history_check_flag('apply', apply) %}
+  {% set apply = scd.scd_applies(apply) %}
   {% set spec = scd.scd_history_spec(snapshot) %}
   {% set beside = scd.scd_tables_beside(spec) %}
   {% if backup is none %}

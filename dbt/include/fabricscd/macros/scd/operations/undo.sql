@@ -4,7 +4,7 @@
 #}
 {% macro scd_undo(snapshot=none, runs=none, extract=none, scope=none, apply=false) %}
   {% set scd = dbt if dbt.scd_quote else fabricscd %}
-  {% do scd.scd_history_check_flag('apply', apply) %}
+  {% set apply = scd.scd_applies(apply) %}
   {% if runs is not none and (runs is not integer or runs < 1) %}
     {% do scd.scd_refuse('`runs` must be a whole number from 1 up, not `' ~ runs ~ '`.') %}
   {% elif extract is not none and runs is not none or extract is none and scope is not none %}

@@ -91,7 +91,11 @@ if @scd__faults > 0 throw 51710, {{ scd.scd_literal(message) }}, 1;
 
 {# Ends the plan of an operation that was not told to write. #}
 {% macro scd_report_unapplied(verb) %}
-  {% do log('Nothing was written. To ' ~ verb ~ ', add `apply: true`.', info=true) %}
+  {% set scd = dbt if dbt.scd_quote else fabricscd %}
+  {% do scd.scd_report_lines([
+    'Nothing was written, since the var `scd_dry_run` is set.' if scd.scd_flag_var('scd_dry_run')
+    else 'Nothing was written. To ' ~ verb ~ ', add `apply: true`.'
+  ]) %}
 {% endmacro %}
 
 

@@ -4,12 +4,13 @@
 #}
 {% macro scd_plan(history, sql, fallbacks=[], log=none) %}
   {% set scd = dbt if dbt.scd_quote else fabricscd %}
-  {% set probe, settings, query = history.probe, history.settings, scd.scd_read_query(sql) %}
+  {% set probe, query = history.probe, scd.scd_read_query(sql) %}
   {% set ctes = scd.scd_parts_as_cte(query, 'scd__query') %}
   {% set described = scd.scd_describe(history, probe, ctes, '*', 'scd__query', log) %}
   {% set columns, meta = scd.scd_plan_columns(history, described), scd.scd_plan_meta_columns(history) %}
   {% set key, time = scd.scd_plan_key_and_time(history, query, columns, log) %}
-  {% set listed = {} %}
+  {% set history = scd.scd_without_unmet_zone(history, time) %}
+  {% set settings, listed = history.settings, {} %}
   {% for name in ('overwrite', 'delete_scope', 'order_by', 'sequence_by', 'extract_time', 'extract_version') %}
     {% do listed.update({name: scd.scd_listed_columns(name, scd.scd_as_list(settings[name]), columns)}) %}
   {% endfor %}
@@ -77,6 +78,20 @@
   } %}
   {% do scd.scd_validate_plan(plan) %}
   {{ return(plan) }}
+{% endmacro %}
+
+
+{#
+  A datetimeoffset has no use for an inherited time zone. Where later commands read stored times again, they could not
+  know that, so there the zone stays, to be refused.
+#}
+{% macro scd_without_unmet_zone(history, time) %}
+  {% set scd, settings = dbt if dbt.scd_quote else fabricscd, history.settings %}
+  {% set is_read_again = scd.scd_is_backfill(settings) or settings.deleted_when and settings.first_valid_from %}
+  {% set is_unmet = 'updated_at_timezone' in settings.inherited and time.type.name == 'datetimeoffset' %}
+  {{ return(
+    dict(history, settings=dict(settings, updated_at_timezone=none)) if is_unmet and not is_read_again else history
+  ) }}
 {% endmacro %}
 
 
@@ -158,7 +173,12 @@
     {% set listed = scd.scd_listed_columns('check_cols', scd.scd_as_list(spec.check_cols), columns) %}
     {{ return(listed or scd.scd_refuse_config('`check_cols` must be `all` or a list of columns.')) }}
   {% endif %}
-  {% set left_out = scd.scd_listed_columns('check_except', spec.settings.check_except, columns) + untracked
+  {% set excepted = [] %}
+  {% for name in spec.settings.check_except
+      if 'check_except' not in spec.settings.inherited or scd.scd_find_column(name, columns) %}
+    {% do excepted.append(name) %}
+  {% endfor %}
+  {% set left_out = scd.scd_listed_columns('check_except', excepted, columns) + untracked
     + key | selectattr('type.family', 'in', ('exact', 'uuid')) | list %}
   {{ return(columns | rejectattr('name', 'in', left_out | map(attribute='name') | list) | list) }}
 {% endmacro %}

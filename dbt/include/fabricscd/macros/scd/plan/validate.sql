@@ -20,7 +20,7 @@
   {% endfor %}
   {% if settings.updated_at_timezone and time.type.name == 'datetimeoffset' %}
     {% do scd.scd_refuse_config(
-      '`updated_at_timezone` cannot apply to a datetimeoffset, which has its own offset. Remove the setting.'
+      '`updated_at_timezone` cannot apply to a datetimeoffset, which has its own offset. Set it to `null`.'
     ) %}
   {% elif probe.sentinel and probe.sentinel <= probe.horizon %}
     {% do scd.scd_refuse_config(

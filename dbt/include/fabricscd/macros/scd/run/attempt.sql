@@ -14,6 +14,7 @@
 #}
 {% macro scd_new_run(spec, sql) %}
   {% set scd = dbt if dbt.scd_quote else fabricscd %}
+  {% do scd.scd_check_var_names() %}
   {{ return({
     'spec': dict(spec, source_names=scd.scd_source_names(sql)), 'sql': sql,
     'is_dry': scd.scd_flag_var('scd_dry_run'), 'log': [],

@@ -81,6 +81,9 @@
     '' if backfill.settings.max_delete_ratio is none else ' - @scd__entries'
   ) if backfill.extract else '@scd__live' %}
   {% do questions.append(share != 1 and '@scd__deleted > 0 and @scd__deleted > ' ~ share ~ ' * ' ~ live) %}
+  {% set share = scd.scd_most_changes(backfill) %}
+  {% set live = '(coalesce(@scd__fewest_rows, 0) - @scd__new - @scd__returned)' if backfill.extract else '@scd__live' %}
+  {% do questions.append(share != 1 and '@scd__changing > 0 and @scd__changing > ' ~ share ~ ' * ' ~ live) %}
   {% for date in (scd.scd_replaced_dates() if backfill.extract else []) %}
     {% do questions.append('@scd__replaced_' ~ loop.index ~ ' = 0') %}
   {% endfor %}
@@ -98,8 +101,8 @@
   {% set objection = scd.scd_replacing_objection(backfill, row)
     or row.get('dropping') and scd.scd_dropping_objection(run, backfill)
     or scd.scd_history_objection(run, backfill, summary)
-    or summary.deleted and scd.scd_most_deletions(backfill) != 1
-    and scd.scd_backfill_deletion_objection(run, backfill, summary) %}
+    or (summary.deleted and scd.scd_most_deletions(backfill) != 1 or row.get('changing'))
+    and scd.scd_backfill_size_objection(run, backfill, summary) %}
   {% do scd.scd_refuse_staged(run, backfill, objection) if objection %}
 {% endmacro %}
 
@@ -131,14 +134,14 @@
 {% endmacro %}
 
 
-{# Each extract is judged as a run of its own, and a change log by the keys that it leaves deleted. #}
-{% macro scd_backfill_deletion_objection(run, backfill, summary) %}
+{# Each extract is judged as a run of its own, and a change log by what it does to the live keys. #}
+{% macro scd_backfill_size_objection(run, backfill, summary) %}
   {% set scd = dbt if dbt.scd_quote else fabricscd %}
-  {% set sql = scd.scd_extract_deletions_sql(backfill) if backfill.extract else scd.scd_log_deletions_sql(backfill) %}
-  {% for row in scd.scd_send(run.log, 'deletions', sql) %}
-    {% set objection = scd.scd_deletion_objection(run, backfill, dict(
-      summary, deleted=row['deleted'] | int, live=row.get('live', summary.live) | int
-    ), row.get('keys_left') | int) %}
+  {% set sql = scd.scd_extract_effects_sql(backfill) if backfill.extract else scd.scd_log_effects_sql(backfill) %}
+  {% for row in scd.scd_send(run.log, 'deletions and changes', sql) %}
+    {% set counts = dict(summary, deleted=row['deleted'] | int, live=row.get('live', summary.live) | int) %}
+    {% set objection = counts.deleted and scd.scd_deletion_objection(run, backfill, counts, row.get('keys_left') | int)
+      or scd.scd_change_objection(backfill, row['changed'] | int, counts.live) %}
     {% if objection %}
       {{ return(
         objection ~ (' That is in the extract of ' ~ scd.scd_short_time(row['dated']) ~ '.' if backfill.extract else '')

@@ -13,10 +13,10 @@
     journal and scd.scd_written_keys_sql(plan, scd.scd_altered_history(plan)), journal and scd.scd_counts_of(checks)
   ) %}
   {% set write = dict(write, stage=stage, verdicts=dict(write.verdicts, **scd.scd_setbacks_sql(plan))) %}
-  {% set row = scd.scd_send_judged(
-    run, plan, 'compare and write', write, scd.scd_questions_sql(plan) + [scd.scd_deletion_question_sql(plan)],
-    scd.scd_judge
-  ) %}
+  {% set share = scd.scd_most_changes(plan) %}
+  {% set questions = scd.scd_questions_sql(plan)
+    + [scd.scd_deletion_question_sql(plan), share != 1 and '@scd__changed > ' ~ share ~ ' * @scd__live'] %}
+  {% set row = scd.scd_send_judged(run, plan, 'compare and write', write, questions, scd.scd_judge) %}
   {{ return(scd.scd_setback(run, plan, row) if row['verdict'] else scd.scd_outcome(run, plan, scd.scd_summary(row))) }}
 {% endmacro %}
 

@@ -41,13 +41,32 @@
 {% endmacro %}
 
 
+{# The share of the live keys that a run may give a new version. #}
+{% macro scd_most_changes(plan) %}
+  {% set scd, ratio = dbt if dbt.scd_quote else fabricscd, plan.settings.max_change_ratio %}
+  {{ return(1 if ratio is none or scd.scd_flag_var('scd_allow_changes') else ratio) }}
+{% endmacro %}
+
+
+{% macro scd_change_objection(plan, changed, live) %}
+  {% set scd = dbt if dbt.scd_quote else fabricscd %}
+  {% set ratio = scd.scd_most_changes(plan) %}
+  {{ return(ratio != 1 and live and changed / live > ratio and (
+    'The run would give ' ~ scd.scd_number(changed) ~ ' of ' ~ scd.scd_count(live, 'live key')
+    ~ ' a new version, more than `max_change_ratio` (' ~ ratio ~ ') allows. If that is meant, run once with '
+    ~ '`--vars "{scd_allow_changes: true}"`, or raise the setting.'
+  )) }}
+{% endmacro %}
+
+
 {# Refuses the staged changes of a plain run if they would damage the history. Nothing has been written yet. #}
 {% macro scd_judge(run, plan, row) %}
   {% set scd = dbt if dbt.scd_quote else fabricscd %}
   {% set summary = scd.scd_summary(row) %}
   {% do scd.scd_refuse_faults(run, plan, scd.scd_staged_faults_sql(plan)) if summary.faults %}
   {% set objection = scd.scd_history_objection(run, plan, summary)
-    or summary.deleted and scd.scd_deletion_objection(run, plan, summary) %}
+    or summary.deleted and scd.scd_deletion_objection(run, plan, summary)
+    or scd.scd_change_objection(plan, summary.changed, summary.live) %}
   {% do scd.scd_refuse_staged(run, plan, objection) if objection %}
 {% endmacro %}
 

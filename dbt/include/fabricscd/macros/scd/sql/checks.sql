@@ -72,7 +72,7 @@ cast(max(case dbt_change_type when 'insert' then {{ plan.meta.valid_from.alias }
   ) %}
   {% for name, condition in {
     'open_versions': scd.scd_always_has_open(plan) and 'scd__to is null',
-    'live': plan.hard_deletes != 'ignore' and scd.scd_is_live_sql(plan),
+    'live': (plan.hard_deletes != 'ignore' or plan.settings.max_change_ratio is not none) and scd.scd_is_live_sql(plan),
     'unsettled': not plan.is_thorough and is_far ~ (' or scd__end is null' if sentinel else ''),
     'moved': plan.is_thorough and is_moved,
     'named': history.former not in (none, 'none')
