@@ -156,9 +156,17 @@ def pull(project: Any, replace: bool, replace_history: bool, **options: Any) -> 
     "--output",
     "-o",
     type=click.Path(dir_okay=False, writable=True, path_type=Path),
-    default="report.html",
+    help="The file to write.  [default: report.html, or for JSON the standard output]",
+)
+@click.option(
+    "--format",
+    "form",
+    type=click.Choice(["html", "json"], case_sensitive=False),
+    default="html",
     show_default=True,
 )
+@click.option("--source", is_flag=True, help="Compare each history with its source too.")
+@click.option("--strict", is_flag=True, help="End with status 1 unless every snapshot is sound.")
 @click.option("--snapshot", "names", multiple=True, metavar="NAME", help="Only this snapshot.")
 @click.option(
     "--key",
@@ -171,7 +179,7 @@ def pull(project: Any, replace: bool, replace_history: bool, **options: Any) -> 
 )
 @in_a_project
 def report(project: Any, **options: Any) -> None:
-    """Write one HTML page about the snapshots, or about one key."""
+    """Give each snapshot's verdict and changes, or one key's versions."""
     from fabricscd.report import run
 
     run(project, **options)

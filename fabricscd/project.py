@@ -156,17 +156,7 @@ class Parsed:
         self.manifest.build_flat_graph()
         config = self.adapter.config
         caller = self.manifest.find_macro_by_name("scd_quote", config.project_name, None)
-        macros = generate_runtime_macro_context(caller, config, self.manifest, None)["dbt"]
-        probe, probes = macros["scd_probe"], dict[str, Any]()
-
-        def probe_once(spec: Any) -> Any:
-            """Each reading macro asks about its table, which nothing here changes."""
-            if spec["table"] not in probes:
-                probes[spec["table"]] = probe(spec)
-            return probes[spec["table"]]
-
-        macros["scd_probe"] = probe_once
-        return macros
+        return generate_runtime_macro_context(caller, config, self.manifest, None)["dbt"]
 
     @contextmanager
     def connected(self) -> Iterator[None]:
@@ -181,4 +171,5 @@ class Parsed:
         return self._macros[name](*arguments, **keywords)
 
     def spec(self, snapshot: Any) -> Any:
-        return self.macro("scd_spec", snapshot.to_dict(omit_none=False))
+        node = snapshot.to_dict(omit_none=False)
+        return {**self.macro("scd_spec", node), "node": node}

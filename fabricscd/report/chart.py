@@ -9,9 +9,27 @@ import pygal
 from markupsafe import Markup
 from pygal.style import Style
 
+from fabricscd.report.state import State
+
 KINDS = {"insert": "new", "update": "changed", "delete": "deleted"}
 LABELLED_DAYS = 5
 FEWEST_SLOTS = 14
+DWARFING_FACTOR = 10
+
+
+def window(state: State, length: int) -> tuple[dict[dt.date, Counter[str]], str]:
+    """The days to draw, and a caption. They end today or, if that shows nothing, at a change."""
+    if not (past := list(state.past)):
+        return {}, ""
+    end = max(past[-1], state.today) if (state.today - past[-1]).days < length else past[-1]
+    count = min(length, (end - past[0]).days + 1)
+    dates = [end - dt.timedelta(back) for back in reversed(range(count))]
+    days = {day: state.days.get(day, Counter()) for day in dates}
+    first_load, *later = (changes.total() for changes in days.values())
+    if dates[0] == past[0] and first_load > DWARFING_FACTOR * max(later, default=0) > 0:
+        del days[past[0]]
+        return days, f"Too tall to draw: the first load, {first_load:,} rows on {past[0]}."
+    return days, ""
 
 
 def draw(days: Mapping[dt.date, Counter[str]]) -> Markup:

@@ -13,7 +13,8 @@ CODE = {path: re.sub(r"(?s)\{#.*?#\}", "", text) for path, text in TEXTS.items()
 # Each folder may call those before it.
 LAYERS = [
     *("base", "config", "history", "journal", "plan", "sql", "backfill", "run"),
-    *("read", "checks", "operations", "doctor", "package", "overrides.sql", "snapshot.sql"),
+    *("read", "checks", "operations", "verdict", "doctor", "package"),
+    *("overrides.sql", "snapshot.sql"),
 ]
 
 

@@ -1,11 +1,12 @@
 import datetime as dt
+import json
 import re
 from collections import Counter
 from html import unescape
 
 import pytest
 
-from fabricscd.report.findings import judge
+from fabricscd.report.patterns import unusual
 from fabricscd.report.state import State
 
 SOURCES = """
@@ -113,12 +114,12 @@ class TestOnRealHistory:
 
     def test_the_page_counts_and_holds_no_values(self, bench):
         page = report(bench)
-        assert "Live rows 200 Versions 204 Last change 2026-03-03" in words(page)
-        assert "Live rows 200 Versions 205" in words(page)
+        assert "Live keys 200 Versions 204 Last change 2026-03-03" in words(page)
+        assert "Live keys 200 Versions 205" in words(page)
         assert page.count("the first load, 200 rows on 2026-03-01") == 2
         for bar in ("02: 3 changed", "02: 1 deleted", "03: 1 new"):
             assert page.count(f"<title>2026-03-{bar}</title>") == 2
-        assert "unbuilt Not built" in words(page)
+        assert "unbuilt Needs attention" in words(page)
         assert not re.search(r"secret|alert|<script|<link|src=|href=|url\(", page)
 
     @pytest.mark.parametrize(
@@ -132,21 +133,38 @@ class TestOnRealHistory:
         ) in words(page)
         assert "<script" not in page
 
-    def test_the_damaged_and_the_unreadable_come_first(self, bench, prod):
+    def test_the_worst_come_first(self, bench, prod):
         damage = f"""update {prod}.marked set dbt_valid_to = null where id = 0;
             select 'secret' as id into {prod}.unbuilt"""
         bench.run("sql", damage, "-t", "prod")
         page = report(bench, status=1)
         assert re.findall(r"<h2>(\w+) <[^>]*>(\w+)", page) == [
             ("marked", "Damaged"),
-            ("unbuilt", "Unreadable"),
+            ("unbuilt", "Damaged"),
             ("history", "Sound"),
         ]
-        assert "Several open versions: 2 versions." in page
+        assert "Open versions of a key that has several: 2" in page
+
+    def test_json_with_the_source_and_strict(self, bench, prod):
+        closing = f"update {prod}.history set dbt_valid_to = '2026-03-04' where id = 9"
+        bench.run("sql", closing, "-t", "prod")
+        command = ("report", "-t", "prod", "--snapshot", "history", "--format", "json", "--strict")
+        result = bench.invoke(*command, "--source")
+        (shown,) = json.loads(result.stdout)
+        assert (result.exit_code, shown["verdict"], shown["live_keys"]) == (
+            1,
+            "needs attention",
+            199,
+        )
+        assert [(f["rule"], f["count"]) for f in shown["findings"]] == [("closed_but_present", 1)]
+        assert "id = 9" not in result.stdout
+
+
+MONTH = [20] * 29
 
 
 @pytest.mark.parametrize(
-    ("daily", "idle", "finding"),
+    ("daily", "idle", "hint"),
     [
         ([20, 25, 15, 20, 99], 0, None),
         ([20, 25, 15, 20, 101], 0, "101 changes on 2026-03-06, where 20 are usual."),
@@ -155,12 +173,19 @@ class TestOnRealHistory:
         ([-300], 0, "300 of 1,000 keys were deleted on 2026-03-02."),
         ([20, 25, 15, 20], 3, None),
         ([20, 25, 15, 20], 4, "No change for 4 days, where it never took more than 1."),
-        ([20, 25, 15], -2, "15 changes dated in the future, up to 2026-03-04."),
+        ([700, *MONTH, 1000], 0, None),
+        ([-250, *MONTH, -250], 0, None),
+        ([700, *MONTH, -400], 0, "400 of 1,000 keys were deleted"),
+        ([700, *MONTH[:14], 1000], 0, "1,000 changes"),
+        ([], 7, None),
+        ([], 8, "No key has ever changed"),
+        ([1000, 990, 1000], 0, "Nearly every key changes every day."),
+        ([1000, 500, 1000], 0, None),
     ],
 )
-def test_what_is_unusual(daily, idle, finding):
+def test_what_is_unusual(daily, idle, hint):
     changes = [Counter(update=n) if n > 0 else Counter(delete=-n) for n in daily]
-    days = {dt.date(2026, 3, n): each for n, each in enumerate([Counter(insert=1000), *changes], 1)}
-    today = max(days) + dt.timedelta(idle)
-    state = State("s", "dbo.s", "check", exists=True, today=today, versions=1, days=days)
-    assert judge(state, 60).findings == ([finding] if finding else [])
+    first = dt.date(2026, 3, 1)
+    days = {first + dt.timedelta(n): c for n, c in enumerate([Counter(insert=1000), *changes])}
+    state = State("s", "dbo.s", "check", today=max(days) + dt.timedelta(idle), days=days)
+    assert [text[: len(hint or text)] for text in unusual(state)] == ([hint] if hint else [])

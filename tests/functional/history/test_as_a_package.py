@@ -10,6 +10,7 @@ from tests.functional.history import (
     test_example,
     test_import,
     test_random_histories,
+    test_verdict,
 )
 from tests.functional.history.support import backup_in, day, snapshot
 from tests.functional.package.conftest import (  # noqa: F401
@@ -24,7 +25,7 @@ pytestmark = pytest.mark.not_on_babelfish("dbt-fabric's own macros need MERGE an
 
 
 def prefixed(files):
-    call = re.compile(r"\bscd_(?=\w+\(|sound)")
+    call = re.compile(r"\bscd_(?=\w+\(|sound|healthy|keys_match)")
     return {name: call.sub("fabricscd.scd_", text) for name, text in files.items()}
 
 
@@ -81,7 +82,7 @@ class TestDamageByDbtFabric:
 
 
 class AsAPackage:
-    SOUND = "fabricscd.scd_sound"
+    SOUND, HEALTHY = "fabricscd.scd_sound", "fabricscd.scd_healthy"
 
     @pytest.fixture(scope="class")
     def macros(self):
@@ -101,4 +102,8 @@ class TestPrune(AsAPackage, test_erase_and_prune.Pruned):
 
 
 class TestDoctor(AsAPackage, test_doctor.Refused):
+    pass
+
+
+class TestVerdict(AsAPackage, test_verdict.Judged):
     pass

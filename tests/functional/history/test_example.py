@@ -97,8 +97,8 @@ class TestIndexHistory:
         assert "  2026-02-01 to 2026-04-01: absent\n  2026-04-01 to open: returned" in text
 
     def test_the_audit_finds_nothing(self, bench):
-        text = bench.operate("scd_audit")
-        assert text.count("No damage.") == 2
+        text = bench.operate("scd_audit", strict=True)
+        assert text.count(": sound;") == 2
 
     def test_a_late_file_a_correction_and_an_undo(self, bench):
         def play(day, *command):

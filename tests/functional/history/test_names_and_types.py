@@ -38,7 +38,7 @@ class TestNamesAndTypes:
         damaged = bench.rows("[o'd d]")
 
         backup = backup_in(bench.operate("scd_repair", snapshot="history", apply=True))
-        assert bench.operate("scd_audit", source=False).splitlines()[1:] == ["  No damage."]
+        assert ": sound;" in bench.operate("scd_audit", source=False, strict=True)
         key = [str(given).strip("'") for _, given in VALUES.values()][: len(KEY)]
         assert "it's 8: 'long'" in bench.operate("scd_timeline", snapshot="history", key=key)
         assert "Only there: 2" in bench.operate("scd_diff", snapshot="history", table=backup)

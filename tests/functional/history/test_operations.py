@@ -33,8 +33,17 @@ class TestAudit:
                 (9, "a", None, None, None, None),
             ],
         )
-        assert bench.operate("scd_audit", limit=1).splitlines() == [
-            "damaged: 13 versions, the latest from 2026-01-03",
+        lines = bench.operate("scd_audit", limit=1, source=False).splitlines()
+        remedy = "    Remedy: `dbt run-operation scd_repair --args '{snapshot: damaged}'` shows a repair."
+        assert lines.count(remedy) == 8
+        assert [line for line in lines if "Remedy" not in line] == [
+            "damaged: damaged (several open versions, overlap, empty interval, reversed interval, "
+            "duplicate id, missing id, conflict, phantom); "
+            "6 live keys, 13 versions, last change 2026-01-05; no journal",
+            "unbuilt: needs attention (not built)",
+            "sound: sound; 1 live key, 2 versions, last change 2026-01-03; no journal",
+            "",
+            "damaged: damaged",
             "  Open versions of a key that has several: 2",
             "    id = NULL: 2026-01-01 to open",
             "  Versions that overlap an earlier one: 2",
@@ -47,21 +56,20 @@ class TestAudit:
             "    id = 7: 1900-01-01 to open",
             "  Versions without an id: 1",
             "    id = 9: 1900-01-01 to open",
-            "  Phantom versions, which repeat the one before: 1",
-            "    id = 5: 2026-01-02 to open",
             "  Versions that differ but share an interval (a repair keeps any one of them): 1",
             "    id = 6: 2026-01-01 to 2026-01-02",
-            "  To see a repair: dbt run-operation scd_repair --args '{snapshot: damaged}'",
-            "sound: 2 versions, the latest from 2026-01-03",
-            "  No damage.",
-            "unbuilt: not built yet.",
+            "  Phantom versions, which repeat the one before: 1",
+            "    id = 5: 2026-01-02 to open",
+            "",
+            "unbuilt: needs attention",
+            "  There is no table",
         ]
 
     @pytest.mark.parametrize(
         ("operation", "arguments", "words"),
         [
             ("scd_audit", {"snapshot": "typo"}, "The snapshots are damaged, sound, unbuilt."),
-            ("scd_audit", {"snapshot": "unbuilt"}, "There is no table unbuilt"),
+            ("scd_audit", {"snapshot": ["unbuilt"], "strict": True}, "Not sound: unbuilt."),
             ("scd_audit", {"limit": "1; select 1"}, "`limit` must be a whole number"),
             ("scd_repair", {}, "Name one snapshot"),
         ],
@@ -89,7 +97,7 @@ class TestAuditOfTheSource:
         columns = "id int, v varchar(9), w int, o int, u datetime2(6)"
         bench.create("feed", columns, [(key, "a", 1, 1, day(2)) for key in (None, 1, 2, 3, 4, 5)])
         bench.succeed("snapshot")
-        assert bench.operate("scd_audit").endswith("  No missed changes.")
+        assert bench.operate("scd_audit", strict=True).startswith("timed: sound;")
         changed = [
             (None, "A", 1, 1, day(2)),
             (1, "a ", None, 1, day(2)),
@@ -99,15 +107,14 @@ class TestAuditOfTheSource:
             (5, "a", 1, 1, day(1)),
         ]
         bench.create("feed", columns, changed)
-        assert bench.operate("scd_audit", snapshot="timed").splitlines()[2:-1] == [
-            "timed against its source:",
+        assert bench.operate("scd_audit", snapshot="timed").splitlines()[3:-1] == [
             "  Rows whose values changed while updated_at did not: 3 (v in 3, w in 1)",
             "    id + 0 = NULL: 2026-01-02 to open",
             "    id + 0 = 1: 2026-01-02 to open",
             "    id + 0 = 2: 2026-01-02 to open",
         ]
         bench.sql("drop table {schema}.feed")
-        assert bench.operate("scd_audit", source=False).endswith("  No damage.")
+        assert bench.operate("scd_audit", source=False).startswith("timed: sound;")
 
 
 class TestAuditOfWhatRunsLeave:
@@ -140,8 +147,8 @@ class TestAuditOfWhatRunsLeave:
         feed((1, "a", 2), (2, "b", 4), (None, "a", 2), (7, "a", 5), (8, "a", 19))
         bench.create("broken", COLUMNS)
         lines = bench.operate("scd_audit").splitlines()
-        assert lines[3].startswith("  Not compared, since its query fails.")
-        assert [line.split(":")[0] for line in lines[4:] if line.startswith("    ")] == [
+        assert lines[0].startswith("broken: needs attention (query fails)")
+        assert [line.split(":")[0] for line in lines[4:] if line.startswith("    id")] == [
             *["    id = NULL", "    id = 2"],
             *["    id = 2", "    id = 7"],
         ]

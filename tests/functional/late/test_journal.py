@@ -77,11 +77,11 @@ class TestReading:
     def test_status(self, scd):
         scd.define("unbuilt", source="shared")
         assert scd.operate(("scd_status", {}))[0].splitlines() == [
-            "checked: 3 live keys, 5 versions, last change 2026-01-14; no journal",
-            "kept: 2 live keys, 5 versions, last change 2026-01-14; "
+            "unbuilt: needs attention (not built)",
+            "checked: sound; 3 live keys, 5 versions, last change 2026-01-14; no journal",
+            "kept: sound; 2 live keys, 5 versions, last change 2026-01-14; "
             "run 3 (snapshot) at 2026-01-14: 1 new, 1 changed, 1 deleted",
-            "timed: 3 live keys, 5 versions, last change 2026-01-04; no journal",
-            "unbuilt: no table",
+            "timed: sound; 3 live keys, 5 versions, last change 2026-01-04; no journal",
         ]
 
 
@@ -142,7 +142,7 @@ class TestUndo:
         status, plan = scd.operate(
             ("scd_status", {"snapshot": "kept"}), ("scd_undo", {"snapshot": "kept"})
         )
-        assert "written by something else" in status
+        assert "needs attention (outside write)" in status
         assert "run 7 (outside)" in plan
         scd.run("kept", flags=["--vars", "scd_dry_run: true"])
         assert scd.rows("kept__scd_runs", "*") == runs
@@ -207,7 +207,7 @@ class TestOnFabric:
         assert hidden("denied__scd_journal") == [("D", "v"), ("mask", "u")]
         assert scd.rows("denied__scd_runs", "run") == [(1,)]
         scd.sql(f"drop table {table}")
-        assert "brings it back" in scd.operate(("scd_status", {"snapshot": "denied"}))[0]
+        assert "damaged (lost)" in scd.operate(("scd_status", {"snapshot": "denied"}))[0]
         assert "is gone" in scd.refusal("scd_import", snapshot="denied", table="denied_source")
         scd.operate(("scd_undo", {"snapshot": "denied", "apply": True}))
         assert (scd.rows("denied", "*"), hidden("denied")) == (rows, [("D", "v"), ("mask", "u")])

@@ -33,13 +33,20 @@ c.column_id + c.max_length + c.precision + c.scale
   {%- set scd = dbt if dbt.scd_quote else fabricscd -%}
 {{ scd.scd_use_sql(tables[0].database) }}
 select place, {{ scd.scd_catalog_columns_sql() }}
-from (values
-  {%- for table in tables %}
-    ({{ loop.index }}, object_id({{ scd.scd_literal(table.local) }})){{ ',' if not loop.last }}
-  {%- endfor %}
-) as wanted (place, id)
+from {{ scd.scd_wanted_tables_sql(tables) }}
 join {{ scd.scd_one_tables_columns(probe) }} as c on c.object_id = wanted.id
 left join sys.types as t on t.user_type_id = c.system_type_id
 order by c.column_id;
 {{ scd.scd_use_sql(target.database) if tables[0].database != target.database }}
+{%- endmacro %}
+
+
+{# A derived table `wanted` with the `place` and the `id` of each of `tables`. #}
+{% macro scd_wanted_tables_sql(tables) -%}
+  {%- set scd = dbt if dbt.scd_quote else fabricscd -%}
+(values
+  {%- for table in tables %}
+    ({{ loop.index }}, object_id({{ scd.scd_literal(table.local) }})){{ ',' if not loop.last }}
+  {%- endfor %}
+) as wanted (place, id)
 {%- endmacro %}

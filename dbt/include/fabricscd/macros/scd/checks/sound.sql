@@ -6,9 +6,7 @@
     {%- if allow_gaps is not boolean -%}
       {%- do scd.scd_refuse('`allow_gaps` must be true or false, not `' ~ allow_gaps ~ '`.') -%}
     {%- endif -%}
-    {#- With a `where` config, `model` is the text of a subquery. -#}
-    {%- set node = graph.nodes.get(context.model.attached_node) if model is string else none -%}
-    {%- set history = dict(scd.scd_history(ref(node.package_name, node.name) if node else model), rows=model) -%}
+    {%- set history = dict(scd.scd_history(scd.scd_tested_relation(model)), rows=model) -%}
     {%- set key = scd.scd_history_parts(history, history.unique_key) -%}
 select broken_rule,
     {%- for part in key %} {{ part.alias }} as {{ part.sql if part.column else 'key_' ~ loop.index }},{% endfor %}
@@ -16,3 +14,10 @@ select broken_rule,
 from {{ scd.scd_history_faults_sql(history, key, scd.scd_history_rules(history, allow_gaps)) }}
   {%- endif -%}
 {%- endtest %}
+
+
+{# The relation that a generic test is `given`. With a `where` config, that is the text of a subquery. #}
+{% macro scd_tested_relation(given) %}
+  {% set node = graph.nodes.get(model.attached_node) if given is string else none %}
+  {{ return(ref(node.package_name, node.name) if node else given) }}
+{% endmacro %}

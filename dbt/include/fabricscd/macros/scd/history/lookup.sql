@@ -4,6 +4,23 @@
 #}
 {% macro scd_history(relation, needs_columns=false, any_table=false) %}
   {% set scd = dbt if dbt.scd_quote else fabricscd %}
+  {% set spec = scd.scd_spec_at(relation) %}
+  {% set node = spec.node %}
+  {% set history = scd.scd_history_of(
+    dict(spec, any_table=any_table and not spec.is_snapshot), node.config.get('columns') or []
+  ) %}
+  {% if needs_columns and not history.data and not node.get('unique_id') %}
+    {% do scd.scd_refuse(
+      'This macro needs the columns of `' ~ node.name ~ '`. List them as `columns` in the var `scd_snapshots`.'
+    ) %}
+  {% endif %}
+  {{ return(dict(history, rows=relation | string)) }}
+{% endmacro %}
+
+
+{# The spec behind a `ref`, with its `node`, at the place to which dbt has resolved it. #}
+{% macro scd_spec_at(relation) %}
+  {% set scd = dbt if dbt.scd_quote else fabricscd %}
   {% if relation is string or not relation.identifier %}
     {% do scd.scd_refuse("Expected a snapshot as `ref('name')`, not `" ~ relation ~ '`.') %}
   {% endif %}
@@ -11,15 +28,7 @@
   {% set names = scd.scd_table_names(
     relation.database or target.database, relation.schema or target.schema, relation.identifier
   ) %}
-  {% set is_snapshot = node.get('resource_type') == 'snapshot' %}
-  {% set spec = dict(scd.scd_spec(node), is_snapshot=is_snapshot, any_table=any_table and not is_snapshot, **names) %}
-  {% set history = scd.scd_history_of(spec, node.config.get('columns') or []) %}
-  {% if needs_columns and not history.data and not node.get('unique_id') %}
-    {% do scd.scd_refuse(
-      'This macro needs the columns of `' ~ node.name ~ '`. List them as `columns` in the var `scd_snapshots`.'
-    ) %}
-  {% endif %}
-  {{ return(dict(history, rows=relation | string)) }}
+  {{ return(dict(scd.scd_spec(node), node=node, is_snapshot=node.get('resource_type') == 'snapshot', **names)) }}
 {% endmacro %}
 
 

@@ -87,16 +87,3 @@
     ~ ' hides. Add it to the policy, or drop it.'
   ) }}
 {% endmacro %}
-
-
-{# The audit's lines about them. #}
-{% macro scd_audit_exposure(history) %}
-  {% set scd = dbt if dbt.scd_quote else fabricscd %}
-  {% set lines = [] %}
-  {% for table in scd.scd_exposed_tables(history) %}
-    {% do lines.append('  ' ~ table.label ~ ' lacks a denial or a mask of the history. `scd_backup` adds it.')
-      if table.statements %}
-    {% do lines.append('  ' ~ scd.scd_missing_policy_text(table)) if table.policies %}
-  {% endfor %}
-  {{ return(lines) }}
-{% endmacro %}

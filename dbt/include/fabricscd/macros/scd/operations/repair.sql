@@ -11,7 +11,8 @@
   {% set ignored = scd.scd_repair_ignored(history, ignore) %}
   {% set problem = scd.scd_inclusive_history_problem(history, key) %}
   {% do scd.scd_refuse(problem) if problem %}
-  {% set damage = scd.scd_audit_damage(history, key, limit, ignored) %}
+  {% set checked = scd.scd_damage_rules(history, key, ignored) %}
+  {% set damage = scd.scd_report_faults(history, key, checked.rules, checked.columns, limit, ignored) %}
   {% if not damage %}
     {% set hint = ' `ignore` must list every column that differs, times and unchecked ones too.' if ignored else '' %}
     {{ return(scd.scd_report_lines([history.label ~ ': nothing to repair.' ~ hint])) }}

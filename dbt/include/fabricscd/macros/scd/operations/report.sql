@@ -75,20 +75,35 @@ cast(scd__from as varchar(41)) as starts, cast(scd__to as varchar(41)) as ends
   {% set scd = dbt if dbt.scd_quote else fabricscd %}
   {% set lines = [] %}
   {% for kind, title in titles.items() %}
-    {% for row in sample if row['scd__kind'] == kind %}
-      {% if loop.first %}
-        {% set counts = [] %}
-        {% for name in columns %}
-          {% set count = row['sum' ~ loop.index] | int %}
-          {% do counts.append(name ~ ' in ' ~ scd.scd_number(count)) if count %}
-        {% endfor %}
-        {% set detail = ' (' ~ counts | join(', ') ~ ')' if counts else '' %}
-        {% do lines.append('  ' ~ title ~ ': ' ~ scd.scd_number(row['total'] | int) ~ detail) %}
-      {% endif %}
-      {% do lines.append('    ' ~ scd.scd_report_version(key, row)) %}
+    {% set found = scd.scd_sample_of_kind(sample, key, kind, columns) %}
+    {% do lines.append('  ' ~ title ~ ': ' ~ found.counts) if found %}
+    {% for example in (found.examples if found else []) %}
+      {% do lines.append('    ' ~ example) %}
     {% endfor %}
   {% endfor %}
   {{ return(lines) }}
+{% endmacro %}
+
+
+{# The `total` of one kind in a sample, that with its sums as `counts`, and its `examples`. None if there is none. #}
+{% macro scd_sample_of_kind(sample, key, kind, columns=[]) %}
+  {% set scd = dbt if dbt.scd_quote else fabricscd %}
+  {% set rows, examples, sums = sample | selectattr('scd__kind', 'eq', kind) | list, [], [] %}
+  {% if not rows %}
+    {{ return(none) }}
+  {% endif %}
+  {% for row in rows %}
+    {% do examples.append(scd.scd_report_version(key, row)) %}
+  {% endfor %}
+  {% for name in columns %}
+    {% set count = rows[0]['sum' ~ loop.index] | int %}
+    {% do sums.append(name ~ ' in ' ~ scd.scd_number(count)) if count %}
+  {% endfor %}
+  {% set total = rows[0]['total'] | int %}
+  {{ return({
+    'total': total, 'examples': examples,
+    'counts': scd.scd_number(total) ~ (' (' ~ sums | join(', ') ~ ')' if sums else ''),
+  }) }}
 {% endmacro %}
 
 
@@ -107,4 +122,24 @@ cast(scd__from as varchar(41)) as starts, cast(scd__to as varchar(41)) as ends
 
 {% macro scd_report_lines(lines) %}
   {% do log(lines | join('\n'), info=true) if lines %}
+{% endmacro %}
+
+
+{# What `scd_report_run` reads, from the table of runs or as NULLs. #}
+{% macro scd_report_run_sql(is_blank=false) -%}
+  {%- set scd = dbt if dbt.scd_quote else fabricscd -%}
+  {%- set types = dict(scd.scd_run_fields(), clock=scd.scd_type('varchar', 40)) -%}
+  {%- for name in ['run', 'action', 'clock'] + scd.scd_run_counts() -%}
+cast({{ 'null' if is_blank else '"' ~ name ~ '"' }} as {{ types[name].sql }}) as "{{ name }}"{{ ', ' if not loop.last }}
+  {%- endfor -%}
+{%- endmacro %}
+
+
+{% macro scd_report_run(row) %}
+  {% set scd = dbt if dbt.scd_quote else fabricscd %}
+  {% set counts = scd.scd_report_counts(row) %}
+  {{ return(
+    'run ' ~ row['run'] ~ ' (' ~ row['action'] ~ ') at ' ~ scd.scd_short_time(row['clock'])
+    ~ (': ' ~ counts if counts else '')
+  ) }}
 {% endmacro %}
