@@ -1,4 +1,4 @@
-"""Times the generic test and the operations on histories of several sizes.
+"""Times the generic tests and the operations on histories of several sizes.
 
     python -m benchmarks.operations [--target server] [--rows 1000 1000000 10000000] [--versions 4]
 
@@ -19,6 +19,7 @@ SNAPSHOT = """{{% snapshot {name} %}}
 select * from {{{{ target.schema }}}}.feed
 {{% endsnapshot %}}"""
 OPERATIONS: dict[str, dict[str, object]] = {
+    "scd_status": {"snapshot": "history"},
     "scd_audit": {"snapshot": "damaged"},
     "scd_diff": {"snapshot": "history", "table": "damaged"},
     "scd_timeline": {"snapshot": "history", "key": 0},
@@ -38,7 +39,7 @@ OPERATIONS: dict[str, dict[str, object]] = {
 
 
 def project() -> dict[str, str]:
-    tests = {"snapshots": [{"name": "history", "data_tests": ["scd_sound"]}]}
+    tests = {"snapshots": [{"name": "history", "data_tests": ["scd_sound", "scd_healthy"]}]}
     names = ("history", "damaged", "imported")
     return {
         "snapshots/tests.yml": json.dumps(tests),
@@ -53,12 +54,13 @@ def tables(schema: str, rows: int, per_key: int) -> dict[str, str]:
         "damaged": f"select {columns}, dbt_scd_id, dbt_updated_at, dbt_valid_from, case when "
         "id % 100 > 0 or dbt_valid_from > '2000-01-01' then dbt_valid_to end as dbt_valid_to "
         f"from {schema}.history",
-        "feed": f"select {columns} from {schema}.history where dbt_valid_to is null",
+        "feed": f"select {columns} from {schema}.history where dbt_valid_to is null and id > 0",
     }
 
 
 def timings(runner: Runner, folder: Path) -> Iterator[tuple[str, float]]:
-    yield "scd_sound", runner.measure(folder, "test").node_seconds
+    for name in ("scd_sound", "scd_healthy"):
+        yield name, runner.measure(folder, f"test -s test_name:{name}").node_seconds
     for title, arguments in OPERATIONS.items():
         text = json.dumps(arguments, separators=(",", ":"))
         command = f"run-operation {title.split(',')[0]} --args {text}"

@@ -125,6 +125,15 @@ class FabricScdAdapter(SnapshotSupport, BuildSupport):
             self.execute_macro("scd_check_selected_snapshots")
         super().set_relations_cache(*args, **kwargs)
 
+    @available
+    def project_graph(self) -> Any:
+        """For macros in a unit test, to which dbt shows a manifest of its fixtures alone."""
+        return getattr(self.get_macro_resolver(), "flat_graph", {})
+
+    @available
+    def project_files(self) -> Any:
+        return getattr(self.get_macro_resolver(), "files", {})
+
     @classmethod
     def quote(cls, identifier: str) -> str:
         return quote(str(identifier))

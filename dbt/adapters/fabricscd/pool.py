@@ -84,6 +84,9 @@ class SessionPool:
                 session.close()
             self._idle, self._file_holder = [], None
 
+    def rewrite_file_when_done(self) -> None:
+        cast(Session, self._file_holder).handle.rewrite_file_when_done()
+
     @property
     def server(self) -> Server:
         if self._server is None:

@@ -84,6 +84,11 @@ class SnapshotSupport(metaclass=AdapterMeta):
         self.connections.get_thread_connection().handle.forget_transaction()
 
     @available
+    def rewrite_file_when_done(self) -> None:
+        """For an erasure in an embedded warehouse."""
+        self.connections.pool.rewrite_file_when_done()
+
+    @available
     def snapshot_response(
         self, message: str, rows_affected: int, counts: dict[str, int]
     ) -> SnapshotResponse:

@@ -11,7 +11,7 @@ snapshots:
       hard_deletes: invalidate
       meta:
         scd: {extract_time: extract_date, delete_scope: [index_code]}
-    data_tests: [scd_sound]
+    data_tests: [scd_healthy]
 
   # The feed has no reliable timestamp, and page_views changes all the time.
   - name: ratings
@@ -19,8 +19,8 @@ snapshots:
     config:
       unique_key: company
       strategy: check
-      check_cols: [rating, effective_date]
+      check_cols: all
       hard_deletes: new_record
       meta:
-        scd: {extract_time: extract_date}
-    data_tests: [scd_sound]
+        scd: {extract_time: extract_date, check_except: [page_views]}
+    data_tests: [scd_healthy]

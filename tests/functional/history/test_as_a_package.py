@@ -1,5 +1,6 @@
 """The same macros as the package `fabricscd`, under Microsoft's dbt-fabric."""
 
+import json
 import re
 
 import pytest
@@ -8,8 +9,11 @@ from tests.functional.history import (
     test_doctor,
     test_erase_and_prune,
     test_example,
+    test_facts,
     test_import,
+    test_pull_request,
     test_random_histories,
+    test_reading,
     test_verdict,
 )
 from tests.functional.history.support import backup_in, day, snapshot
@@ -20,6 +24,8 @@ from tests.functional.package.conftest import (  # noqa: F401
     packages,
 )
 from tests.functional.package.support import KEEP_DBTS_SNAPSHOTS, OPT_IN
+from tests.functional.snapshots import test_inheritance
+from tests.functional.snapshots.support import Snapshots
 
 pytestmark = pytest.mark.not_on_babelfish("dbt-fabric's own macros need MERGE and CTAS")
 
@@ -107,3 +113,35 @@ class TestDoctor(AsAPackage, test_doctor.Refused):
 
 class TestVerdict(AsAPackage, test_verdict.Judged):
     pass
+
+
+class TestInheriting(AsAPackage, test_inheritance.Inheriting):
+    @pytest.fixture(scope="class")
+    def scd(self, project):
+        return Snapshots(project)
+
+
+class TestPullRequest(AsAPackage, test_pull_request.TestPullRequest):
+    pass
+
+
+class TestFacts(test_facts.TestFacts):
+    @pytest.fixture(scope="class")
+    def models(self):
+        return prefixed(self.files())
+
+
+class TestInUnitTests(test_reading.Histories):
+    @pytest.fixture(scope="class")
+    def models(self):
+        config = {**test_reading.CONFIGS["dressed"], "hard_deletes": "new_record"}
+        overrides = {"vars": {"scd_snapshots": {"dressed_table": config}}}
+        test = {**test_reading.UNIT_TEST, "overrides": overrides}
+        model = test_reading.models_of("dressed")["dressed_changes.sql"]
+        return prefixed(
+            {"dressed_changes.sql": model, "tests.yml": json.dumps({"unit_tests": [test]})}
+        )
+
+    def test_the_columns_come_from_the_table(self, bench):
+        test_reading.create_histories(bench)
+        assert bench.succeed("test").results["fixture_with_markers"].status == "pass"

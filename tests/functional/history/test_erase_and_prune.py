@@ -1,6 +1,7 @@
 """What erase and prune remove, what they leave, and what does not come back."""
 
 import json
+from pathlib import Path
 
 import pytest
 
@@ -11,7 +12,8 @@ from tests.functional.history.support import META, backup_in, day, snapshot
 
 QUERY = "select * from {{ target.schema }}.feed"
 ANN, PHONE = "ann.o'hara@example.org", "555-0100"
-COLUMNS = f"email varchar(30), part int, phone varchar(9), city varchar(9), {META}"
+FEED = "email varchar(30), part int, phone varchar(9), city varchar(9)"
+COLUMNS = f"{FEED}, {META}"
 
 
 def version(email, phone, start, end=None):
@@ -41,7 +43,8 @@ class Erased:
         config = {"unique_key": ["email", "part"], "meta": {"scd": {"renamed": {"mail": "email"}}}}
         timed = {"strategy": "timestamp", "updated_at": "cast('2026-01-01' as date)"}
         return {
-            "people.sql": snapshot("people", QUERY, hard_deletes="new_record", **config, **timed)
+            "people.sql": snapshot("people", QUERY, hard_deletes="new_record", **config, **timed),
+            "twin.sql": snapshot("twin", QUERY, unique_key="upper(email)"),
         }
 
     @pytest.fixture(autouse=True)
@@ -49,6 +52,7 @@ class Erased:
         """From before the key was renamed."""
         drop_all(bench)
         bench.create("people", COLUMNS, self.ROWS)
+        bench.create("feed", FEED)
         name = "people__backup_20260101_000000_000"
         bench.create(name, COLUMNS.replace("email", "mail"), self.ROWS)
         return name
@@ -58,7 +62,7 @@ class Erased:
         assert bench.rows("people__replaced_ids", "old_id, new_id") == [("a2", "a1")]
         plan = bench.operate("scd_erase", **self.KEY)
         assert plan.splitlines()[:4] == [
-            *["Plan: remove the key in", "  people: 1 version"],
+            *["Plan: remove 1 of 1 requested key in", "  people: 1 version"],
             *[f"  {repaired}: 2 versions", f"  {backup}: 2 versions"],
         ]
         assert len(bench.rows("people")) == 2
@@ -68,8 +72,55 @@ class Erased:
             assert bench.rows(table) == self.ROWS[2:]
         assert bench.rows("people__replaced_ids", "old_id, new_id") == []
 
+    def test_a_table_of_requests_for_several_snapshots(self, bench, backup):
+        bench.create("twin", COLUMNS, self.ROWS)
+        requests = [(ANN, " "), (ANN, None), ("bob", "7"), (None, None), ("", "")]
+        bench.create("requests", "email varchar(99), part varchar(9)", requests)
+        given = {"snapshot": ["people", "twin"], "keys": f"{bench.schema}.[requests]"}
+        bench.create("feed", FEED, [("Bob", 8, None, None)])
+        refusal = bench.refusal("scd_erase", apply=True, **given)
+        assert "The query of `twin` still gives rows for 1 requested key" in refusal
+        assert 'not exists (select 1 from [requests] as r where r."email" = s."email")' in refusal
+        assert len(bench.rows("people")) == 3
+
+        bench.create("feed", FEED)
+        text = bench.operate("scd_erase", apply=True, **given)
+        assert "remove 1 of 2 requested keys in\n  people: 2" in text
+        assert "remove 2 of 2 requested keys in\n  twin: 3" in text
+        assert bench.rows("people") == bench.rows(backup) == self.ROWS[2:]
+        assert bench.rows("twin") == []
+        assert "Nothing to erase in people." in bench.operate("scd_erase", apply=True, **given)
+
 
 class TestErase(Erased):
+    def test_a_value_that_the_source_still_holds(self, bench):
+        given = {**self.KEY, "columns": ["phone"], "apply": True}
+        bench.create("feed", FEED, [(ANN, None, PHONE, "Oslo")])
+        refusal = bench.refusal("scd_erase", **given)
+        assert 'then s."phone" end as "phone"' in refusal
+        assert not [word for word in ("hara", PHONE) if word in refusal]
+        bench.create("feed", FEED, [(ANN, None, "withheld", "Oslo"), ("bob", None, PHONE, "Oslo")])
+        bench.operate("scd_erase", **given)
+        assert PHONE not in str(bench.rows("people"))
+
+    @pytest.mark.embedded_only("it reads the warehouse file, and needs masks")
+    def test_the_tables_and_the_file_are_written_anew(
+        self, bench, project, dbt_profile_target, monkeypatch
+    ):
+        mask = "alter column city add masked with (function = 'default()')"
+        bench.sql(f"alter table {{schema}}.people {mask}")
+        project.adapter.cleanup_connections()
+        file = Path(dbt_profile_target["path"])
+        assert b"hara" in file.read_bytes()
+        run, sent = Session.run, []
+        monkeypatch.setattr(Session, "run", lambda s, sql, *a: sent.append(sql) or run(s, sql, *a))
+        bench.operate("scd_erase", apply=True, **self.KEY)
+        assert "".join(sent).count("truncate table") == 2
+        assert b"hara" not in file.read_bytes()
+        assert [path.name for path in file.parent.iterdir()] == [file.name]
+        assert bench.rows("people") == self.ROWS[2:]
+        assert bench.rows("masked_columns", "name", "sys") == [("city",)]
+
     def test_columns_are_blanked_and_no_sql_holds_the_key(self, bench, backup, monkeypatch):
         run, sent = Session.run, []
         monkeypatch.setattr(Session, "run", lambda s, sql, *a: sent.append(sql) or run(s, sql, *a))
@@ -99,6 +150,10 @@ class TestErase(Erased):
             ({"key": [83, 1]}, "`key` must be in quotes"),
             ({"key": [ANN, "1 or 1 = 1"]}, "`key` is no value of `part`"),
             ({"key": [ANN, ""]}, "`key` is empty"),
+            ({"key": ["ann", None]}, "holds that key, so nothing was erased"),
+            ({"keys": "dbo.requests"}, "Give either"),
+            ({"key": [], "keys": "a; drop table b"}, "`keys` must name a table"),
+            ({"key": [], "keys": "dbo.nothing"}, "There is no table dbo.nothing"),
             ({"key": ANN}, "email, part."),
             ({"columns": []}, "`columns` is empty"),
             ({"columns": ["email"]}, "is in the key"),
@@ -121,11 +176,10 @@ class TestErase(Erased):
             assert "Another run changed" in bench.refusal("scd_erase", apply=True, **self.KEY)
 
     def test_a_run_that_it_overtakes_copies_no_erased_value(self, bench):
-        columns = "email varchar(30), part int, phone varchar(9), city varchar(9)"
-        bench.create("feed", columns, [self.ROWS[2][:4]])
+        bench.create("feed", FEED, [self.ROWS[2][:4]])
         blank = f"update {bench.schema}.people set phone = null where phone = '{PHONE}'"
         with overtaken("insert", blank):
-            bench.succeed("snapshot")
+            bench.succeed("snapshot", "-s", "people")
         assert len(bench.rows("people")) == 4
         assert PHONE not in str(bench.rows("people"))
 
@@ -169,6 +223,8 @@ class Pruned:
             "Plan: remove 3 versions that ended before 2026-01-05",
             "  drop plain__backup_20260104_235959_999",
             "  keep 1 newer backup, from which these versions can still be restored.",
+            "Facts older than 2026-01-05 lose their version if it is among these, "
+            "and `scd_stale_facts` lists them.",
             "Nothing was written. To prune, add `apply: true`.",
         ]
         assert (len(bench.rows("plain")), set(relations(project))) == (6, tables)
@@ -186,6 +242,13 @@ class TestPrune(Pruned):
         bench.create("feed", self.FEED, [(1, "a", day(1)), (None, "a", day(1))])
         bench.succeed("build", "-s", "flagged")
         assert bench.rows("flagged", "dbt_scd_id") == [("1c",), ("2a",), ("Noneb",)]
+
+    def test_several_snapshots_and_an_age(self, bench):
+        given = "{snapshot: [plain, flagged], before: 2 months, apply: true}"
+        clock = "scd_clock: 2026-03-03"
+        text = bench.succeed("run-operation", "scd_prune", "--args", given, "--vars", clock).text
+        assert text.count("remove 2 versions that ended before 2026-01-03") == 2
+        assert len(bench.rows("plain")) == len(bench.rows("flagged")) == 4
 
     def test_a_sentinel_that_has_passed_is_no_end(self, bench):
         bench.sql(

@@ -34,8 +34,8 @@ class TestAudit:
             ],
         )
         lines = bench.operate("scd_audit", limit=1, source=False).splitlines()
-        remedy = "    Remedy: `dbt run-operation scd_repair --args '{snapshot: damaged}'` shows a repair."
-        assert lines.count(remedy) == 8
+        repair = "`dbt run-operation scd_repair --args '{snapshot: damaged}'`"
+        assert lines.count(f"    Remedy: {repair} shows a repair.") == 8
         assert [line for line in lines if "Remedy" not in line] == [
             "damaged: damaged (several open versions, overlap, empty interval, reversed interval, "
             "duplicate id, missing id, conflict, phantom); "

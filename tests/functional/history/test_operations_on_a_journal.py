@@ -79,6 +79,8 @@ class TestWithAJournal:
         self.load(bench, THIRD)
         backup = backup_in(bench.operate("scd_backup", snapshot="log"))
         bench.sql(f"drop table {{schema}}.{dropped}")
+        assert "still gives" in bench.refusal("scd_erase", snapshot="log", key=2, columns=columns)
+        bench.sql("delete from {schema}.feed where id = 2")
         bench.operate("scd_erase", snapshot="log", key=2, columns=columns, apply=True)
         tables = [name for name in relations(bench.project) if name.startswith("log")]
         assert len(tables) == 6
@@ -93,7 +95,7 @@ class TestWithAJournal:
         ]
 
     def test_erase_reaches_a_scope_and_the_journal_of_a_dropped_history(self, bench):
-        bench.sql("drop table {schema}.scoped")
+        bench.sql("drop table {schema}.scoped; delete from {schema}.feed where id = 2")
         bench.operate("scd_erase", snapshot="scoped", key=2, apply=True)
         assert "secret" not in str(bench.rows("scoped__scd_journal"))
         bench.operate("scd_undo", snapshot="scoped", apply=True)

@@ -341,12 +341,11 @@ class TestInUnitTests(Histories):
             "tests.yml": json.dumps({"unit_tests": tests}),
         }
 
-    def test_the_config_comes_from_a_var(self, bench):
+    def test_no_config_is_repeated(self, bench):
         create_histories(bench)
         results = bench.dbt("test").results
-        assert results["in_full"].status == "pass", results["in_full"].message
-        assert "List them as `columns`" in results["bare"].message
-        assert "scd_snapshots: {dressed_table:" in results["fixture_with_markers"].message
+        for name in ("in_full", "bare", "fixture_with_markers"):
+            assert results[name].status == "pass", results[name].message
 
 
 MISTAKES = {

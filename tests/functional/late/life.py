@@ -293,14 +293,18 @@ class Life:
         self.check_values(expected)
 
     def erase(self):
-        """The source forgets a key, but its old files keep a phone number."""
-        source = self.source
+        """The source forgets a key or a phone number, but old files that come again keep that."""
+        source, table = self.source, self.scd.table(f"{self.name}_source")
         if source.happens(0.5):
             source.keys, secret = [key for key in KEYS if key != PERSON], "zz"
-            yield self.operation("erase", key=PERSON)
+            self.scd.sql(f"delete from {table} where b = 'zz'")
+            key, arguments = PERSON, {}
         else:
             source.phone, secret = None, "tel"
-            yield self.operation("erase", key=CALLER, columns=["phone"])
+            self.scd.sql(f"update {table} set phone = null")
+            key, arguments = CALLER, {"columns": ["phone"]}
+        self.scd.load(f"{secret}_requests", [key], {"a": "int", "b": "varchar(9)"})
+        yield self.operation("erase", keys=self.scd.table(f"{secret}_requests_source"), **arguments)
 
         def without(rows):
             rows = [row for row in rows if secret != "zz" or key_of(row) != PERSON]

@@ -73,6 +73,7 @@ class TestOperations:
             scd.run()
         assert scd.rows("extracts") == IN_ORDER
         scd.sql(f"select * into {scd.table('saved')} from {scd.table('extracts')} where v = 'a'")
+        scd.load("extracts", [])
 
     @pytest.mark.parametrize("action", CALLS)
     def test_one_that_fails_or_is_overtaken_leaves_all_as_it_was(self, scd, action):

@@ -85,8 +85,10 @@ class TestOperations:
             "scd_repair": {"ignore": ["v", "u"]},
             "scd_prune": {"before": "2026-01-03"},
             "scd_restore": {"backup": backup},
-            "scd_erase": {"key": 2},
+            "scd_erase": {"keys": scd.table("requests_source")},
         }
+        scd.load("kept", [])
+        scd.load("requests", [(2,)], {"id": "int"})
         policy["kept"] = "{v} <> 'other'"
         for name, arguments in calls.items():
             assert REFUSAL in scd.refusal(name, snapshot="kept", apply=True, **arguments), name

@@ -49,6 +49,10 @@ class Connection:
         """Stop any running batch, roll back, and drop the temporary tables."""
         self._finalizer()
 
+    def rewrite_file_when_done(self) -> None:
+        """Once the last connection has closed, the file holds nothing that was deleted."""
+        self.session.store.is_to_be_rewritten = True
+
     def run(self, sql: str, parameters: Sequence[object]) -> Interpreter:
         with self._running:
             self.session.cancelled = False

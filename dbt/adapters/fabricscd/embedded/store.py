@@ -3,6 +3,8 @@
 import itertools
 import os
 import re
+import shutil
+import tempfile
 import threading
 from collections import Counter
 
@@ -46,6 +48,7 @@ class Store:
         rows = self.duck.execute("SELECT * FROM fabricscd_catalog").fetchall()
         entries = [Entry(*row) for row in rows]
         self.connections = 0
+        self.is_to_be_rewritten = False
         # Held while a transaction takes its snapshot or commits, so that DuckDB's state and the
         # attributes below always agree.
         self.lock = threading.RLock()
@@ -80,6 +83,23 @@ def release(store: Store) -> None:
         if not store.connections and store.path != ":memory:":
             del _stores[store.path]
             store.duck.close()
+            if store.is_to_be_rewritten:
+                _rewrite(store.path)
+
+
+def _rewrite(path: str) -> None:
+    """Replace the file with a copy of its tables. DuckDB leaves deleted rows in free blocks."""
+    with tempfile.TemporaryDirectory(dir=os.path.dirname(path)) as folder:
+        copy = os.path.join(folder, "copy")
+        with duckdb.connect(config={**_limits(), "temp_directory": folder}) as duck:
+            old, new = (name.replace("'", "''") for name in (path, copy))
+            duck.execute(f"ATTACH '{old}' AS used (READ_ONLY); ATTACH '{new}' AS fresh")
+            duck.execute("COPY FROM DATABASE used TO fresh; DETACH fresh")
+            shutil.copymode(path, copy)
+            # Elsewhere the old file stays locked until it is gone, so that no write to it is lost.
+            if os.name == "nt":
+                duck.close()
+            os.replace(copy, path)
 
 
 def _open(path: str) -> duckdb.DuckDBPyConnection:

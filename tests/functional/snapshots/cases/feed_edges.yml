@@ -231,7 +231,8 @@ old_row_does_not_bring_back_an_erased_value_that_is_carried:
   runs:
     - [[1, a, d1, tel], [1, b, d2, null]]
     - before: [{scd_erase: {key: 1, columns: [phone], apply: true}}]
-      rows: [[1, a, d1, tel]]
+      rows: [[1, b, d2, null]]
+    - rows: [[1, a, d1, tel]]
       says: [0 applied]
   expect: [[a, null], [b, null]]
 

@@ -5,13 +5,13 @@
   {% set run = scd.scd_new_run(scd.scd_spec(model), model.compiled_code) %}
   {% set relations = {'relations': [this.incorporate(type='table')]} %}
   {% set is_partial = invocation_args_dict.get('empty') or invocation_args_dict.get('sample') %}
-  {% set probe = scd.scd_probe(run.spec) if run.is_dry or is_partial else none %}
   {% do scd.scd_warn_about_is_incremental() %}
-
   {% if run.is_dry %}
-    {% do scd.scd_report(scd.scd_attempt(run), 'dry run, nothing written: ') %}
-    {{ return(relations if probe.exists else {'relations': []}) }}
-  {% elif probe and probe.exists %}
+    {{ return(scd.scd_dry_run(run)) }}
+  {% endif %}
+
+  {% set probe = scd.scd_probe(run.spec) if is_partial else none %}
+  {% if probe and probe.exists %}
     {# A part of the source says nothing about the rest. One that the hooks create cannot even be checked. #}
     {% do scd.scd_plan_run(run, probe) if not pre_hooks %}
     {% do scd.scd_report({'summary': none, 'alterations': []}, 'history left as it is under --empty or --sample') %}

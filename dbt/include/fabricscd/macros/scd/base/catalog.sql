@@ -50,3 +50,9 @@ order by c.column_id;
   {%- endfor %}
 ) as wanted (place, id)
 {%- endmacro %}
+
+
+{# The names of the place in which a history's work tables are made: its own, unless it is only to be read. #}
+{% macro scd_workplace(history) %}
+  {{ return(history.get('work') or history) }}
+{% endmacro %}

@@ -63,12 +63,18 @@
 {# The `meta` in the snapshot's YAML, as far as it holds settings. dbt keeps that only in the file's own text. #}
 {% macro scd_meta_in_yaml(node) %}
   {% set scd = dbt if dbt.scd_quote else fabricscd %}
-  {% set file = node.patch_path and builtins.ref.manifest.files[node.patch_path].dict_from_yaml or {} %}
+  {% set file = node.patch_path and scd.scd_project_files()[node.patch_path].dict_from_yaml or {} %}
   {% for entry in file.get('snapshots', []) if entry.name == node.fqn[-1] %}
     {% set meta = (entry.get('config') or {}).get('meta') or entry.get('meta') or {} %}
     {{ return({'scd': scd.scd_rendered(meta.scd)} if 'scd' in meta else {}) }}
   {% endfor %}
   {{ return({}) }}
+{% endmacro %}
+
+
+{# A unit test's own manifest has none. #}
+{% macro scd_project_files() %}
+  {{ return(adapter.project_files() if adapter.type() == 'fabricscd' else builtins.ref.manifest.files) }}
 {% endmacro %}
 
 

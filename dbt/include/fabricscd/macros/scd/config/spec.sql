@@ -42,6 +42,12 @@
 {% endmacro %}
 
 
+{% macro scd_relation_names(relation) %}
+  {% set scd = dbt if dbt.scd_quote else fabricscd %}
+  {{ return(scd.scd_table_names(relation.database, relation.schema, relation.identifier)) }}
+{% endmacro %}
+
+
 {% macro scd_meta_names(renamed) %}
   {% set scd = dbt if dbt.scd_quote else fabricscd %}
   {% set names = {} %}

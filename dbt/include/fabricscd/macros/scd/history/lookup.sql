@@ -5,13 +5,13 @@
 {% macro scd_history(relation, needs_columns=false, any_table=false) %}
   {% set scd = dbt if dbt.scd_quote else fabricscd %}
   {% set spec = scd.scd_spec_at(relation) %}
-  {% set node = spec.node %}
-  {% set history = scd.scd_history_of(
-    dict(spec, any_table=any_table and not spec.is_snapshot), node.config.get('columns') or []
-  ) %}
-  {% if needs_columns and not history.data and not node.get('unique_id') %}
+  {% set spec, columns = dict(spec, any_table=any_table and not spec.is_snapshot), spec.node.config.get('columns') %}
+  {% set original = not columns and scd.scd_original_of(relation) %}
+  {% set probe = original and dict(scd.scd_probe(dict(spec, **scd.scd_relation_names(original))), exists=false) %}
+  {% set history = scd.scd_history_of(spec, columns or [], probe) %}
+  {% if needs_columns and not history.data and not spec.node.get('unique_id') %}
     {% do scd.scd_refuse(
-      'This macro needs the columns of `' ~ node.name ~ '`. List them as `columns` in the var `scd_snapshots`.'
+      'This macro needs the columns of `' ~ spec.name ~ '`. List them as `columns` in the var `scd_snapshots`.'
     ) %}
   {% endif %}
   {{ return(dict(history, rows=relation | string)) }}
@@ -32,16 +32,35 @@
 {% endmacro %}
 
 
-{# The node whose config describes the table. A unit test has no `graph`, and a source no such config. #}
+{# The node whose config describes the table. A source has no such config, and the var outranks it in a unit test. #}
 {% macro scd_history_node(relation) %}
   {% set scd = dbt if dbt.scd_quote else fabricscd %}
-  {% set name = relation.identifier.split('__dbt__cte__')[-1] %}
-  {% set node = scd.scd_node_at(relation, scd.scd_history_nodes()) or scd.scd_described_node(name)
-    or scd.scd_dimension_node(scd.scd_node_at(relation, graph.get('nodes', {}).values())) %}
+  {% set name, original = relation.identifier.split('__dbt__cte__')[-1], scd.scd_original_of(relation) %}
+  {% set described, place = scd.scd_described_node(name), original or relation %}
+  {% set node = original and described or scd.scd_node_at(place, scd.scd_history_nodes()) or described
+    or scd.scd_dimension_node(scd.scd_node_at(place, scd.scd_graph().get('nodes', {}).values())) %}
   {{ return(node or scd.scd_refuse(
-    '`' ~ name ~ '` is not a snapshot or an `scd_dimension` that dbt shows here. In a unit test, or for another '
-    ~ 'table, give its snapshot config in a var: `scd_snapshots: {' ~ name ~ ': {unique_key: id}}`.'
+    '`' ~ name ~ '` is not a snapshot or an `scd_dimension` that dbt shows here. For another table, or in a unit test '
+    ~ 'under the package, give its snapshot config in a var: `scd_snapshots: {' ~ name ~ ': {unique_key: id}}`.'
   )) }}
+{% endmacro %}
+
+
+{# The project's `graph`. dbt hides it from a unit test, and only the adapter can show it there. #}
+{% macro scd_graph() %}
+  {{ return(adapter.project_graph() if adapter.type() == 'fabricscd' and not graph.get('nodes') else graph) }}
+{% endmacro %}
+
+
+{# In a unit test, the table for which a fixture stands: the one from which dbt takes its columns. Else none. #}
+{% macro scd_original_of(relation) %}
+  {% set nodes = builtins.ref.manifest.nodes.values() if model and model.get('resource_type') == 'unit_test' else [] %}
+  {% for node in nodes if '__dbt__cte__' ~ node.alias == relation.identifier %}
+    {% set own, deferred = api.Relation.create(node.database, node.schema, node.alias), node.defer_relation %}
+    {{ return(own if not deferred or load_cached_relation(own)
+      else api.Relation.create(deferred.database, deferred.schema, deferred.alias)) }}
+  {% endfor %}
+  {{ return(none) }}
 {% endmacro %}
 
 
@@ -72,7 +91,7 @@
   {% set calls = modules.re.findall('\\bscd_dimension\\(([^)]*)', node.get('raw_code', '')) if node else [] %}
   {% set parents, snapshots = node.depends_on.nodes | unique | list if calls else [], [] %}
   {% for id in parents %}
-    {% set parent = graph.nodes.get(id) or graph.sources.get(id) or {} %}
+    {% set parent = scd.scd_graph().nodes.get(id) or scd.scd_graph().sources.get(id) or {} %}
     {% set is_named = parent and modules.re.search('["\']' ~ modules.re.escape(parent.name) ~ '["\']', calls | join) %}
     {% if parent and (is_named or parents | length == 1) %}
       {% set described = parent if parent.resource_type == 'snapshot'
@@ -90,9 +109,9 @@
 
 
 {% macro scd_history_nodes() %}
-  {% set nodes = [] %}
-  {% for id in graph.get('nodes', {}) if id.startswith('snapshot.') %}
-    {% do nodes.append(graph.nodes[id]) %}
+  {% set nodes, every = [], (dbt if dbt.scd_quote else fabricscd).scd_graph().get('nodes', {}) %}
+  {% for id in every if id.startswith('snapshot.') %}
+    {% do nodes.append(every[id]) %}
   {% endfor %}
   {{ return(nodes) }}
 {% endmacro %}

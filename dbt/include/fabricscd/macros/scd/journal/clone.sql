@@ -28,9 +28,3 @@
   {%- set scd = dbt if dbt.scd_quote else fabricscd -%}
 if object_id({{ scd.scd_literal(table.local) }}) is not null {{ scd.scd_exec_sql(statement) }};
 {%- endmacro %}
-
-
-{% macro scd_relation_names(relation) %}
-  {% set scd = dbt if dbt.scd_quote else fabricscd %}
-  {{ return(scd.scd_table_names(relation.database, relation.schema, relation.identifier)) }}
-{% endmacro %}

@@ -1,22 +1,32 @@
 {# What erase and prune remove from a journal. Nothing else removes anything. #}
 
 {#
-  Removes the entries of a key, or blanks their `columns`. `tests` are conditions, one for each of its parts.
+  Removes the entries of the keys in the table `requests`, or blanks their `columns`. `tests` match each part of a key.
   A blanked column is no longer tracked in those deliveries, so the same row again does not bring its value back.
 #}
-{% macro scd_journal_erase_sql(history, journal, tests, columns) -%}
-  {%- set scd = dbt if dbt.scd_quote else fabricscd -%}
-  {%- set theirs, marks = scd.scd_entries_of_key_sql(history, journal, tests), [] -%}
+{% macro scd_journal_erase_sql(history, journal, requests, tests, columns) -%}
+  {%- set scd, marks = dbt if dbt.scd_quote else fabricscd, [] -%}
   {%- for column in columns %}{% do marks.append(scd.scd_column_mark(column)) %}{% endfor -%}
-  {%- if columns -%}
+  {%- set conditions = [
+    scd.scd_entries_of_former_key_sql(history, journal.entries, requests, tests) if tests | length > 1,
+    scd.scd_is_requested_sql(requests, tests),
+  ] -%}
+  {%- for theirs in conditions | select -%}
+    {%- if columns -%}
 update {{ journal.entries }} set {{ columns | join(' = null, ', 'target') }} = null,
     scd__untracked = {{ 'replace(replace(' * marks | length }}scd__untracked
-    {%- for mark in marks %}, '?{{ mark }}', ''), '{{ mark }}', ''){% endfor %} + '{{ marks | join }}'
-where {{ theirs }};
-  {%- else -%}
-delete from {{ journal.entries }} where {{ theirs }};
-  {%- endif %}
+      {%- for mark in marks %}, '?{{ mark }}', ''), '{{ mark }}', ''){% endfor %} + '{{ marks | join }}'
+    {%- else -%}
+delete from {{ journal.entries }}
+    {%- endif %}
+where scd__type not in ('extract', 'truncate') and {{ theirs }};
+{% endfor -%}
 {{ scd.scd_forget_scopes_sql(history, journal) }}
+{%- endmacro %}
+
+
+{% macro scd_is_requested_sql(requests, tests) -%}
+exists (select 1 from {{ requests }} where {{ tests | join(' and ') }})
 {%- endmacro %}
 
 
@@ -24,16 +34,17 @@ delete from {{ journal.entries }} where {{ theirs }};
   An entry from before the key gained a part has NULL there. Such a state of a version is told by its id, and such a
   delivery, which was set aside, by the other parts.
 #}
-{% macro scd_entries_of_key_sql(history, journal, tests) -%}
-  {%- set scd = dbt if dbt.scd_quote else fabricscd -%}
-  {%- set id, exactly = scd.scd_history_id_sql(history), tests | join(' and ') -%}
-scd__type not in ('extract', 'truncate') and ({{ exactly }}
-  {%- if tests | length > 1 %}
-    or scd__until is not null
-    {%- for part in history.key %} and ({{ tests[loop.index0] }} or {{ part.sql }} is null){% endfor %}
-        and (scd__type <> 'version' and ({{ tests | join(' or ') }})
-            or {{ id }} in (select {{ id }} from {{ journal.entries }} where scd__type = 'version' and {{ exactly }}))
-  {%- endif %})
+{% macro scd_entries_of_former_key_sql(history, entries, requests, tests) -%}
+  {%- set scd, loosely = dbt if dbt.scd_quote else fabricscd, [] -%}
+  {%- set id, exactly = scd.scd_history_id_sql(history), scd.scd_is_requested_sql(requests, tests) -%}
+  {%- set in_some = '(' ~ tests | join(' or ') ~ ')' -%}
+  {%- for part, test in zip(history.key, tests) -%}
+    {%- do loosely.append('(' ~ test ~ ' or ' ~ part.sql ~ ' is null)') -%}
+  {%- endfor -%}
+scd__until is not null and ({{ history.key | join(' is null or ', 'sql') }} is null)
+    and {{ scd.scd_is_requested_sql(requests, loosely) }}
+    and (scd__type <> 'version' and {{ scd.scd_is_requested_sql(requests, loosely + [in_some]) }}
+        or {{ id }} in (select {{ id }} from {{ entries }} where scd__type = 'version' and {{ exactly }}))
 {%- endmacro %}
 
 

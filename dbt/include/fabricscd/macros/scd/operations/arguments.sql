@@ -132,12 +132,6 @@
 {# True for the rows of one key. `texts` holds SQL for each part's value as text, or none for NULL. #}
 {% macro scd_is_key_sql(parts, texts) %}
   {% set scd = dbt if dbt.scd_quote else fabricscd %}
-  {{ return(scd.scd_key_tests_sql(parts, texts) | join(' and ')) }}
-{% endmacro %}
-
-
-{% macro scd_key_tests_sql(parts, texts) %}
-  {% set scd = dbt if dbt.scd_quote else fabricscd %}
   {% set tests = [] %}
   {% for part, text in zip(parts, texts) %}
     {% if text is none %}
@@ -150,7 +144,7 @@
       {% do tests.append(part.sql ~ ' = try_cast(' ~ text ~ ' as ' ~ part.type.sql ~ ')') %}
     {% endif %}
   {% endfor %}
-  {{ return(tests) }}
+  {{ return(tests | join(' and ')) }}
 {% endmacro %}
 
 

@@ -1,9 +1,25 @@
-{# Removes the versions that ended before a time, and the backups that were made before it. #}
+{# Removes the versions that ended before a time or an age, and the backups that were made before it. #}
 {% macro scd_prune(snapshot=none, before=none, apply=false) %}
   {% set scd = dbt if dbt.scd_quote else fabricscd %}
-  {% set apply = scd.scd_applies(apply) %}
-  {% set history = scd.scd_history_at(scd.scd_history_spec(snapshot)) %}
-  {% set before = scd.scd_read_time('before', before) %}
+  {% set apply, prunings = scd.scd_applies(apply), [] %}
+  {% for spec in scd.scd_named_specs(snapshot) %}
+    {% do prunings.append(scd.scd_pruning(scd.scd_history_at(spec), prunings[0].before if prunings else before)) %}
+  {% endfor %}
+  {% for pruning in prunings %}
+    {% do scd.scd_report_lines(pruning.lines) %}
+  {% endfor %}
+  {% do scd.scd_report_unapplied('prune') if not apply %}
+  {% for pruning in prunings if apply %}
+    {% do scd.scd_carry_out_pruning(pruning) %}
+  {% endfor %}
+{% endmacro %}
+
+
+{# All that is known of one history's pruning before anything is written. #}
+{% macro scd_pruning(history, given) %}
+  {% set scd = dbt if dbt.scd_quote else fabricscd %}
+  {% set age = scd.scd_read_span(given) %}
+  {% set before = scd.scd_time_before(history.probe.clock, age) if age else scd.scd_read_time('before', given) %}
   {% if before > history.probe.now %}
     {% do scd.scd_refuse('`before` is in the future. Give a past time, in UTC.') %}
   {% endif %}
@@ -17,20 +33,24 @@
       {% do discarded.append(scd.scd_discard(history.probe, table)) %}
     {% endfor %}
   {% endfor %}
-  {% do scd.scd_report_lines(
-    [scd.scd_report_size(history)] + scd.scd_prune_plan(history, before, counts, discarded, newer)
-  ) %}
-  {% if not apply %}
-    {{ return(scd.scd_report_unapplied('prune')) }}
-  {% endif %}
+  {{ return({
+    'history': history, 'journal': journal, 'before': before, 'goes': goes, 'discarded': discarded,
+    'ids': beside.companions.get('__replaced_ids'),
+    'lines': [scd.scd_report_size(history)] + scd.scd_prune_plan(history, before, counts, discarded, newer),
+  }) }}
+{% endmacro %}
 
-  {% set ids, time = beside.companions.get('__replaced_ids'), scd.scd_time_sql(before) %}
+
+{% macro scd_carry_out_pruning(pruning) %}
+  {% set scd = dbt if dbt.scd_quote else fabricscd %}
+  {% set history, journal, before = pruning.history, pruning.journal, pruning.before %}
+  {% set ids, goes, time = pruning.ids, pruning.goes, scd.scd_time_sql(before) %}
   {% set cut_off = {'pruned_before': scd.scd_history_later_sql('last_run.pruned_before', time)} %}
   {% set statements = [ids and scd.scd_forget_replaced_ids_sql(ids, history, goes),
     'delete from ' ~ history.local ~ '\nwhere ' ~ goes ~ ';']
     + scd.scd_record_operation_sql(history, journal, 'prune', '', [], cut_off)
     + scd.scd_each_exec_sql([journal and scd.scd_journal_prune_sql(history, journal, before)])
-    + discarded | map(attribute='sql') | list %}
+    + pruning.discarded | map(attribute='sql') | list %}
   {% do scd.scd_journalled_write(history, journal, statements, [], [history]) %}
   {% do scd.scd_report_lines(['Pruned ' ~ scd.scd_report_size(history)]) %}
 {% endmacro %}
@@ -106,6 +126,9 @@ exists (
   {% do lines.append(
     '  keep ' ~ scd.scd_count(newer | length, 'newer backup') ~ ', from which these versions can still be restored.'
   ) if newer and counts.goes %}
+  {% do lines.append(
+    'Facts older than ' ~ time ~ ' lose their version if it is among these, and `scd_stale_facts` lists them.'
+  ) if counts.goes %}
   {% do lines.append(
     'From then on, deliveries that are older than the last one before that time are ignored.'
   ) if scd.scd_is_backfill(history.settings) %}

@@ -128,7 +128,7 @@
 {% macro scd_stage_table(history, is_ordinary) %}
   {% set scd = dbt if dbt.scd_quote else fabricscd %}
   {% set name = scd.scd_scratch_prefix(history) ~ local_md5(invocation_id ~ thread_id ~ history.probe.now)[:12] %}
-  {{ return(scd.scd_quote(history.schema) ~ '.' ~ name if is_ordinary else '#' ~ name) }}
+  {{ return(scd.scd_quote(scd.scd_workplace(history).schema) ~ '.' ~ name if is_ordinary else '#' ~ name) }}
 {% endmacro %}
 
 

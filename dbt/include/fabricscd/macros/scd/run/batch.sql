@@ -41,7 +41,9 @@
     {{ return(row if row['verdict'] else scd.scd_send_write(run, plan, name, dict(write, stage=none))) }}
   {% endif %}
 
-  {% set checks = ([scd.scd_stage_check(plan)] + write.checks) | select | list %}
+  {# A dry run rests on nothing in the history's catalog, which may be in another database. #}
+  {% set checks = write.checks | select | rejectattr('catalog') if run.is_dry else write.checks %}
+  {% set checks = ([scd.scd_stage_check(plan)] + checks | list) | select | list %}
   {% set writing = scd.scd_judged_write_sql(
     checks, write.verdicts, [] if run.is_dry else write.preparations, [] if run.is_dry else write.changes, write.when
   ) %}
@@ -79,7 +81,8 @@ end;
 {% macro scd_drop_stage(run, plan) %}
   {% set scd = dbt if dbt.scd_quote else fabricscd %}
   {% set sql = scd.scd_drop_ordinary_stage_sql(plan) %}
-  {% do scd.scd_send(run.log, 'clean up', scd.scd_use_sql(plan.history.database) ~ '\n' ~ sql) if sql %}
+  {% set use = scd.scd_use_sql(scd.scd_workplace(plan.history).database) %}
+  {% do scd.scd_send(run.log, 'clean up', use ~ '\n' ~ sql) if sql %}
 {% endmacro %}
 
 
