@@ -28,6 +28,8 @@
 {% macro scd_judged_versions_sql(history, key, rules, columns=[]) -%}
   {%- set scd = dbt if dbt.scd_quote else fabricscd -%}
   {%- set earlier = 'scd__from, scd__to rows between unbounded preceding and 1 preceding' -%}
+  {#- In the same order, so that one sort serves both. -#}
+  {%- set whole = 'scd__from, scd__to rows between unbounded preceding and unbounded following' -%}
 (
     select *
   {%- for name, condition in rules.items() %},
@@ -40,7 +42,8 @@
   {%- endfor %}
             max(case when scd__from < scd__to then scd__to end)
                 {{ scd.scd_history_over_sql(key, earlier) }} as scd__covered,
-            sum(scd__is_open) {{ scd.scd_history_over_sql(key) }} as scd__open_versions,
+            sum(scd__is_open)
+                {{ scd.scd_history_over_sql(key, whole) }} as scd__open_versions,
             count(*) over (partition by {{ history.meta.scd_id.quoted }}) as scd__id_uses
         from {{ scd.scd_flagged_versions_sql(history, key) }} as versions
     ) as measured

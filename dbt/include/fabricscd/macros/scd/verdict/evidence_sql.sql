@@ -27,7 +27,7 @@ where exists (select 1 from sys.database_permissions where class = 1 and state =
 {% macro scd_totals_sql(history, place) -%}
   {%- set scd, journal = dbt if dbt.scd_quote else fabricscd, history.journal -%}
   {%- set damage, forever = scd.scd_damage_rules(history, history.key), scd.scd_history_forever_sql() -%}
-select {{ place }} as place, totals.*,
+select {{ place }} as place, totals.*, {{ scd.scd_shared_ids_sql(history) }} as duplicate_id,
   {%- if journal %}
     case when journal_versions = found_versions and journal_checksum = found_checksum then 1 else 0 end as is_current,
     journal_versions as recorded_versions, {{ scd.scd_last_news_sql(journal) }} as last_news,
@@ -39,7 +39,7 @@ from (
     select count_big(*) as total,
         {{ scd.scd_count_where_sql('scd__is_open = 1 and scd__deleted = 0 and (scd__covered is null or scd__covered < '
           ~ forever ~ ')') }} as live,
-  {%- for name in damage.rules %}
+  {%- for name in damage.rules if name != 'duplicate_id' %}
         {{ scd.scd_count_where_sql('scd__' ~ name ~ ' = 1') }} as {{ scd.scd_quote(name) }},
   {%- endfor %}
         cast(max({{ scd.scd_changed_at_sql(history) }}) as varchar(40)) as last_change
@@ -49,6 +49,19 @@ from (
 cross join {{ scd.scd_checks_sql([scd.scd_last_run_check(journal), scd.scd_fingerprint_check(history, journal)]) }}
 left join {{ journal.runs }} on run = journal_run
   {%- endif -%}
+{%- endmacro %}
+
+
+{# How many versions share an id. Only a count is needed, which spares the sort by id that `scd_sound` makes. #}
+{% macro scd_shared_ids_sql(history) -%}
+  {%- set id = history.meta.scd_id.quoted -%}
+(
+        select coalesce(sum(uses), 0)
+        from (
+            select count_big(*) as uses from {{ history.rows }} where {{ id }} is not null
+            group by {{ id }} having count_big(*) > 1
+        ) as shared
+    )
 {%- endmacro %}
 
 
