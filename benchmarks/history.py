@@ -36,12 +36,21 @@ READINGS = {
     "scd_valid_at": "(select f.id, h.amount from {{ scd_current(ref('other')) }} as f "
     "join {{ ref('history') }} as h on h.id = f.id "
     "and {{ scd_valid_at(ref('history'), 'h', 'f.changed') }}) as r",
+    "lookup_of_facts": "(select f.id, coalesce(d.scd_key, -1) as held from {{ ref('facts') }} as f "
+    "left join {{ ref('scd_dimension') }} as d on d.id = f.id "
+    "and {{ scd_valid_at(ref('scd_dimension'), 'd', 'f.changed') }}) as r",
+    "scd_stale_facts": "{{ scd_stale_facts(ref('facts'), ref('scd_dimension'), 'id', 'changed', "
+    "'held') }} as r",
 }
+# A fact for each version, of which one in a hundred is stale.
+FACTS = """(select id, amount, dateadd(second, 1, changed) as changed,
+    case when amount % 100 > 0 then scd_key else -1 end as held
+    from {{ ref('scd_dimension') }}) as r"""
 
 
 def project() -> dict[str, str]:
     table = "{{ config(materialized='table') }} select * from "
-    models = {WARM_UP: READINGS["scd_current"], **READINGS}
+    models = {WARM_UP: READINGS["scd_current"], "facts": FACTS, **READINGS}
     return {
         **{f"snapshots/{name}.sql": SNAPSHOT.format(name=name) for name in SECONDS_LATER},
         **{f"models/{name}.sql": table + source for name, source in models.items()},

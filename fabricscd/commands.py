@@ -1,5 +1,6 @@
 """The command line. Each command imports what it needs only when it runs."""
 
+import gc
 from collections.abc import Callable
 from functools import wraps
 from importlib.util import find_spec
@@ -28,6 +29,8 @@ def in_a_project(command: Callable[..., None]) -> Callable[..., None]:
 
     @wraps(command)
     def run(**options: Any) -> None:
+        # dbt makes so many objects that Python's default spends a tenth of the time on them.
+        gc.set_threshold(200_000, 20, 20)
         from fabricscd.project import Project, refusing
 
         names = ("target", "profile", "project_dir", "profiles_dir", "variables")

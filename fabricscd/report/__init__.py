@@ -44,7 +44,7 @@ def _page(**content: Any) -> str:
         lstrip_blocks=True,
     )
     templates.filters.update(counted=counted, number="{:,}".format, with_code=_with_code)
-    templates.filters.update(window=chart.window, chart=chart.draw, unusual=patterns.unusual)
+    templates.filters.update(window=chart.window, lay_out=chart.lay_out, unusual=patterns.unusual)
     return templates.get_template("page.html").render(content)
 
 

@@ -1,13 +1,9 @@
-"""Changes per day, as SVG that the page's style sheet colours."""
+"""Changes per day, laid out as the stacked bars that chart.html draws."""
 
 import datetime as dt
-import re
 from collections import Counter
 from collections.abc import Mapping
-
-import pygal
-from markupsafe import Markup
-from pygal.style import Style
+from typing import NamedTuple
 
 from fabricscd.report.state import State
 
@@ -15,6 +11,23 @@ KINDS = {"insert": "new", "update": "changed", "delete": "deleted"}
 LABELLED_DAYS = 5
 FEWEST_SLOTS = 14
 DWARFING_FACTOR = 10
+
+
+class Bar(NamedTuple):
+    """Its measures are shares of the chart's width and height, from the bottom left."""
+
+    kind: str
+    label: str
+    left: float
+    top: float
+    height: float
+
+
+class Chart(NamedTuple):
+    highest: int
+    slot: float
+    bars: list[Bar]
+    dates: list[tuple[float, dt.date]]
 
 
 def window(state: State, length: int) -> tuple[dict[dt.date, Counter[str]], str]:
@@ -32,42 +45,15 @@ def window(state: State, length: int) -> tuple[dict[dt.date, Counter[str]], str]
     return days, ""
 
 
-def draw(days: Mapping[dt.date, Counter[str]]) -> Markup:
-    """Only dates and counts go in, so what comes out is safe as markup."""
-    chart = pygal.StackedBar(
-        width=660,
-        height=150,
-        margin=4,
-        margin_right=30,
-        margin_top=8,
-        style=Style(label_font_size=11, major_label_font_size=11),
-        css=[],
-        js=[],
-        show_legend=False,
-        disable_xml_declaration=True,
-        show_minor_x_labels=False,
-        truncate_label=-1,
-        min_scale=2,
-        max_scale=4,
-        order_min=0,
-        value_formatter="{:,.0f}".format,
-    )
-    labels = [str(day) for day in days]
-    chart.x_labels = labels + [""] * (FEWEST_SLOTS - len(labels))
-    chart.x_labels_major = labels[:: -max(len(labels) // LABELLED_DAYS, 3)]
-    for kind, word in KINDS.items():
-        bars = [
-            {"value": changes[kind], "label": f"{day}: {changes[kind]:,} {word}"}
-            if changes[kind]
-            else None
-            for day, changes in days.items()
-        ]
-        chart.add(word, bars + [None] * (FEWEST_SLOTS - len(bars)))
-    return Markup(_without_script(chart.render(is_unicode=True)))
-
-
-def _without_script(svg: str) -> str:
-    """pygal shows labels through a script, but a browser shows a title by itself."""
-    svg = re.sub(r'<desc class="label">(.*?)</desc>', r"<title>\1</title>", svg)
-    svg = re.sub(r"<(defs|desc)\b.*?</\1>|<title>Pygal</title>|<!--.*?-->", "", svg, flags=re.S)
-    return re.sub(r'<g class="bar"><rect [^>]*height="0.0"[^>]*/></g>', "", svg)
+def lay_out(days: Mapping[dt.date, Counter[str]]) -> Chart:
+    highest = max(1, *(changes.total() for changes in days.values()))
+    slot, bars = 1 / max(len(days), FEWEST_SLOTS), []
+    for place, (day, changes) in enumerate(days.items()):
+        top = 0.0
+        for kind, word in KINDS.items():
+            if count := changes[kind]:
+                top += count / highest
+                label = f"{day}: {count:,} {word}"
+                bars.append(Bar(word, label, place * slot, top, count / highest))
+    dates = [((place + 0.5) * slot, day) for place, day in enumerate(days)]
+    return Chart(highest, slot, bars, dates[:: -max(len(days) // LABELLED_DAYS, 3)])

@@ -91,7 +91,9 @@ def _read(parsed: Parsed, nodes: Sequence[Any], source: bool) -> list[State]:
 def read_all(parsed: Parsed, nodes: Sequence[Any], source: bool) -> list[State]:
     """The worst first. They are read on the target's threads."""
     parsed.macro("scd_fetch", "select 1 as one")  # A failed login is the command's error.
-    threads = ThreadPoolExecutor(parsed.adapter.config.threads)
+    config = parsed.adapter.config
+    # In a file, a second thread is free, and prepares a query while the first one's runs.
+    threads = ThreadPoolExecutor(max(config.threads, 2 if config.credentials.path else 1))
     try:
         jobs = [
             threads.submit(

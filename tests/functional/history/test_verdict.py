@@ -21,6 +21,7 @@ SETTINGS = {
     "unreadable": {},
     "missing_meta_column": {},
     "missing_id": {},
+    "sound_with_a_former_sentinel": {},
 }
 DAMAGED = ("lost", "missing_id", "missing_meta_column")
 ON_THE_3RD = ("--vars", "scd_clock: 2026-01-03")
@@ -50,6 +51,7 @@ class Judged:
         bench.sql(
             "update {schema}.outside_write set v = 'b' where id = 1; delete from {schema}.lost; "
             "update {schema}.missing_id set dbt_scd_id = null where id = 1; "
+            "update {schema}.sound_with_a_former_sentinel set dbt_valid_to = '2999-01-01'; "
             "drop table {schema}.broken_journal__scd_runs"
         )
 
@@ -59,7 +61,7 @@ class Judged:
         assert re.findall(r"^(\w+): ([^;\n]+)", status, re.M) == [
             *[(name, f"damaged ({name.replace('_', ' ')})") for name in DAMAGED],
             *[(n, f"needs attention ({n.replace('_', ' ')})") for n in unsound if n not in DAMAGED],
-            *[("sound", "sound"), ("sound_with_a_journal", "sound")],
+            *[(name, "sound") for name in sorted(SETTINGS) if name not in unsound],
         ]
         audit = bench.dbt("run-operation", "scd_audit", "--args", "strict: true", *ON_THE_3RD)
         assert audit.text.startswith(status)

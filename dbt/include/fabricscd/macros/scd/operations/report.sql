@@ -125,12 +125,12 @@ cast(scd__from as varchar(41)) as starts, cast(scd__to as varchar(41)) as ends
 {% endmacro %}
 
 
-{# What `scd_report_run` reads, from the table of runs or as NULLs. #}
-{% macro scd_report_run_sql(is_blank=false) -%}
+{# What `scd_report_run` reads, from the table of runs. #}
+{% macro scd_report_run_sql() -%}
   {%- set scd = dbt if dbt.scd_quote else fabricscd -%}
   {%- set types = dict(scd.scd_run_fields(), clock=scd.scd_type('varchar', 40)) -%}
   {%- for name in ['run', 'action', 'clock'] + scd.scd_run_counts() -%}
-cast({{ 'null' if is_blank else '"' ~ name ~ '"' }} as {{ types[name].sql }}) as "{{ name }}"{{ ', ' if not loop.last }}
+cast("{{ name }}" as {{ types[name].sql }}) as "{{ name }}"{{ ', ' if not loop.last }}
   {%- endfor -%}
 {%- endmacro %}
 

@@ -7,9 +7,15 @@
   {% for database, group in specs | groupby('database', case_sensitive=true) %}
     {% for batch in group | batch(20) %}
       {% set histories = scd.scd_surveyed_histories(probe, batch) %}
-      {% set rows = scd.scd_totals(histories | selectattr('probe.exists') | rejectattr('missing_meta') | list) %}
+      {% set built = histories | selectattr('probe.exists') | list %}
+      {% set rows = scd.scd_totals(built | selectattr('journal') | list) %}
+      {% do rows.update(scd.scd_totals(built | rejectattr('journal') | list)) %}
       {% for history in histories %}
-        {% do evidence.append((history, rows.get(history.table))) %}
+        {# An end in the future may be a former sentinel, which costs two more scans to look for. #}
+        {% set row = rows.get(history.table) %}
+        {% set is_unsettled = history.settled and row and row.get('future_end') %}
+        {% set history = dict(history, settled=false) if is_unsettled else history %}
+        {% do evidence.append((history, scd.scd_totals([history])[history.table] if is_unsettled else row)) %}
       {% endfor %}
     {% endfor %}
   {% endfor %}
@@ -42,7 +48,7 @@
     )) %}
     {% set journal, is_wanted = scd.scd_found_journal(history, runs, entries), scd.scd_wants_journal(spec) %}
     {% do histories.append(dict(
-      history, missing_meta=missing, is_protected=loop.index in protected,
+      history, settled=not history.former, missing_meta=missing, is_protected=loop.index in protected,
       journal=is_wanted and journal.exists
         and (scd.scd_fit_journal(history, journal) if history.probe.exists else journal),
       has_half_a_journal=is_wanted and (runs or entries) and not journal.exists,
@@ -52,7 +58,10 @@
 {% endmacro %}
 
 
-{# The rows of totals, by table. If a query fails, each history is tried alone, so that one does not hide the rest. #}
+{#
+  The rows of totals, by table, of histories that all have a journal or all have none. If the query fails, each is tried
+  alone, so that one does not hide the rest.
+#}
 {% macro scd_totals(histories) %}
   {% set scd = dbt if dbt.scd_quote else fabricscd %}
   {% set queries, totals = [], {} %}

@@ -27,14 +27,12 @@ where exists (select 1 from sys.database_permissions where class = 1 and state =
 {% macro scd_totals_sql(history, place) -%}
   {%- set scd, journal = dbt if dbt.scd_quote else fabricscd, history.journal -%}
   {%- set damage, forever = scd.scd_damage_rules(history, history.key), scd.scd_history_forever_sql() -%}
-select {{ place }} as place, totals.*, {{ scd.scd_shared_ids_sql(history) }} as duplicate_id,
-  {%- if journal %}
+select {{ place }} as place, totals.*, {{ scd.scd_shared_ids_sql(history) }} as duplicate_id
+  {%- if journal %},
     case when journal_versions = found_versions and journal_checksum = found_checksum then 1 else 0 end as is_current,
     journal_versions as recorded_versions, {{ scd.scd_last_news_sql(journal) }} as last_news,
-  {%- else %}
-    0 as is_current, 0 as recorded_versions, cast(null as varchar(40)) as last_news,
+    {{ scd.scd_report_run_sql() }}
   {%- endif %}
-    {{ scd.scd_report_run_sql(not journal) }}
 from (
     select count_big(*) as total,
         {{ scd.scd_count_where_sql('scd__is_open = 1 and scd__deleted = 0 and (scd__covered is null or scd__covered < '

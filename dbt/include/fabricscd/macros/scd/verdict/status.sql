@@ -16,7 +16,7 @@
         scd.scd_count(row['live'] | int, 'live key') ~ ', ' ~ scd.scd_count(row['total'] | int, 'version')
         ~ (', last change ' ~ scd.scd_short_time(row['last_change']) if row['last_change'] else '')
       ) %}
-      {% do parts.append(scd.scd_report_run(row) if row['run'] else 'no journal') %}
+      {% do parts.append(scd.scd_report_run(row) if row.get('run') else 'no journal') %}
     {% endif %}
     {% do lines.append(judged.history.label ~ ': ' ~ parts | join('; ')) %}
   {% endfor %}

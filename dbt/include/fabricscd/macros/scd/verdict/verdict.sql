@@ -108,7 +108,7 @@
 
 {% macro scd_quiet_findings(history, row) %}
   {% set scd = dbt if dbt.scd_quote else fabricscd %}
-  {% set span, since = history.settings.max_quiet, scd.scd_time_text(row['last_news'] or row['last_change']) %}
+  {% set span, since = history.settings.max_quiet, scd.scd_time_text(row.get('last_news') or row['last_change']) %}
   {% if not span or since and since >= scd.scd_time_before(history.probe.clock, span) %}
     {{ return([]) }}
   {% endif %}
