@@ -8,7 +8,7 @@ import pytest
 from dbt.adapters.fabricscd.session import Session
 from tests.statements import ALTER_COLUMN, TEMP_FROM_ANOTHER_DATABASE, Refusal, watching
 
-DOCS = Path(__file__).parents[3] / "docs" / "operations.md"
+DOCS = Path(__file__).parents[3] / "docs" / "doctor.md"
 KINDS = ("a table", "#temp")
 
 

@@ -1,6 +1,6 @@
 {#
   What `scd_doctor` tries beyond what its rehearsals send.
-  Each construct has a `name`, which docs/operations.md lists, and
+  Each construct has a `name`, which docs/doctor.md lists, and
 
     steps     batches to run first. The table `numbers` in the schema `scratch` holds (1, a), (2, A) and (3, b)
     temp      statements in the answer's own batch, where a temporary table or `@answer` can be filled

@@ -22,7 +22,7 @@
 
   {% do scd.scd_doctor_clean_up(probe, scratch) %}
   {% do log(
-    failures | length ~ ' did not hold. docs/operations.md says what relies on each.'
+    failures | length ~ ' did not hold. docs/doctor.md says what relies on each.'
     if failures else 'All that was tried holds.', info=true
   ) %}
 {% endmacro %}

@@ -1,5 +1,5 @@
 {#
-  The tiny snapshots that `scd_doctor` plays. Each has a `name`, which docs/operations.md lists, and
+  The tiny snapshots that `scd_doctor` plays. Each has a `name`, which docs/doctor.md lists, and
 
     config   beyond the timestamp strategy, with deletes, on a table of `id`, `word` and `stamp`
     runs     for each, the table's `rows`, where a number is a day of January 2001, and any further `config`.
