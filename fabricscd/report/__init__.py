@@ -31,8 +31,12 @@ def _selected(parsed: Parsed, names: Sequence[str]) -> list[Any]:
     return list(chosen.values()) or parsed.snapshots
 
 
+def _rank(each: state.State) -> tuple[int, bool, str]:
+    return state.VERDICTS.index(each.verdict), not patterns.unusual(each), each.name
+
+
 def _with_code(text: str) -> Markup:
-    return Markup(re.sub("`(.*?)`", r"<code>\1</code>", escape(text)))
+    return Markup(re.sub("`(.*?)`", r"<code>\1</code>", str(escape(text))))
 
 
 def _page(**content: Any) -> str:
@@ -94,6 +98,7 @@ def run(
     with parsed.connected():
         drawn = timeline.read(parsed, nodes[0], key) if key else None
         states = state.read_all(parsed, nodes, source)
+    states.sort(key=_rank)
 
     if form == "json":
         text = _json(states)

@@ -26,8 +26,14 @@ RHYTHMS = (range(7, 8), range(25, 37), range(84, 99), range(175, 190), range(357
 def unusual(state: State) -> list[str]:
     if not state.days:
         return ["The table is empty."] if state.was_read and not state.versions else []
-    days = state.past
-    return [*_surges(days), *_whole_changes(days), *_silence(days, state.today)] if days else []
+    if not (days := state.past):
+        return []
+    is_said = any(finding["rule"] == "quiet" for finding in state.findings)
+    return [
+        *_surges(days),
+        *_whole_changes(days),
+        *([] if is_said else _silence(days, state.today)),
+    ]
 
 
 def _live_before(days: Days) -> dict[dt.date, int]:

@@ -89,7 +89,7 @@ def _read(parsed: Parsed, nodes: Sequence[Any], source: bool) -> list[State]:
 
 
 def read_all(parsed: Parsed, nodes: Sequence[Any], source: bool) -> list[State]:
-    """The worst first. They are read on the target's threads."""
+    """On the target's threads."""
     parsed.macro("scd_fetch", "select 1 as one")  # A failed login is the command's error.
     config = parsed.adapter.config
     # In a file, a second thread is free, and prepares a query while the first one's runs.
@@ -103,7 +103,6 @@ def read_all(parsed: Parsed, nodes: Sequence[Any], source: bool) -> list[State]:
         ]
         with progress() as shown:
             done = shown.track(jobs, description="Reading snapshots")
-            states = [state for job in done for state in job.result()]
+            return [state for job in done for state in job.result()]
     finally:
         threads.shutdown(cancel_futures=True)
-    return sorted(states, key=lambda state: (VERDICTS.index(state.verdict), state.name))

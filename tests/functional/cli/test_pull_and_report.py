@@ -144,6 +144,7 @@ class TestOnRealHistory:
             ("history", "Sound"),
         ]
         assert "Open versions of a key that has several: 2" in page
+        assert "dbt run-operation scd_repair --args '{snapshot: marked}' shows" in words(page)
 
     def test_json_with_the_source_and_strict(self, bench, prod):
         closing = f"update {prod}.history set dbt_valid_to = '2026-03-04' where id = 9"
