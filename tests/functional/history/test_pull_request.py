@@ -7,7 +7,6 @@ import pytest
 from dbt.tests.util import run_dbt, update_config_file
 
 from tests.functional.snapshots.support import CHECK, COLUMNS, Snapshots, day
-from tests.targets import setting
 
 JOURNAL = {"scd": {"journal": True}}
 EXTRACTS = {"scd": {"extract_time": "u"}}
@@ -29,8 +28,8 @@ class TestPullRequest:
 
     @pytest.fixture(scope="class")
     def elsewhere(self, project, scd, dbt_profile_data, target_name):
-        """The pull request's target, in another database."""
-        database = "ci" if target_name == "embedded" else setting("OTHER_DATABASE")
+        """The pull request's target. Babelfish cannot select into a table from another database."""
+        database = "ci" if target_name == "embedded" else project.database
         if target_name == "embedded":
             scd.sql("create database ci")
         outputs = dbt_profile_data["test"]["outputs"]

@@ -34,7 +34,7 @@
   {% set home = root.load_dependencies()[node.package_name] %}
   {% set below = scd.scd_project_levels(home.snapshots, node.fqn) %}
   {% set above = [] if node.package_name == root.project_name else scd.scd_project_levels(root.snapshots, node.fqn) %}
-  {% set called = node.config_call_dict.get('meta') or {} %}
+  {% set called = node.get('config_call_dict', {}).get('meta') or {} %}
 
   {# Where no other level hides it, what dbt has merged is what the snapshot's YAML says. #}
   {% set from_project = below | map(attribute='meta') | selectattr('scd', 'defined') | list %}
