@@ -108,10 +108,17 @@ def _source(
     columns: Sequence[Described],
     percent: float | None,
     key: Sequence[str],
+    is_given: bool,
 ) -> list[Copy]:
+    """A key that `is_given` by --key must be there. One that a snapshot implies need not be."""
     copy = _whole(parsed, name_of(node), columns)
     if percent:
         found = [parsed.macro("scd_find_column", name, columns) for name in key]
+        if is_given and None in found:
+            raise Refusal(
+                f"--key names `{key[found.index(None)]}`, but the columns of {node.search_name} "
+                f"are {', '.join(column['name'] for column in columns)}."
+            )
         if found and all(found):
             parts = [{"sql": each["quoted"], "type": each["type"]} for each in found]
             return [copy._replace(where=sampling.condition_sql(parsed, parts, percent))]
@@ -154,7 +161,8 @@ def _plans(
                 copies[node.unique_id] = _snapshot(parsed, node, columns, percent)
             else:
                 key = keys.get(node.unique_id, ())
-                copies[node.unique_id] = _source(parsed, node, columns, percent, key)
+                is_given = any(each.startswith(f"{node.search_name}=") for each in given_keys)
+                copies[node.unique_id] = _source(parsed, node, columns, percent, key, is_given)
     return copies
 
 

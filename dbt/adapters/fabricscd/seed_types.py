@@ -10,19 +10,22 @@ from dbt.adapters.fabricscd import seed_spellings as spellings
 from dbt.adapters.fabricscd.tsql import text_literal
 
 _INTEGER = re.compile(r"-?(0|[1-9][0-9]{0,37})")
-_DECIMAL = re.compile(r"-?(0|[1-9][0-9]*)?(\.[0-9]+|(?<=[0-9]))")
-_SCIENTIFIC = re.compile(
-    r"-?[0-9](\.[0-9]+)?([eE][-+]|(?<=\.[0-9])[eE]|(?<=[0-9]{2})[eE])[0-9]{1,2}"
-)
+_NUMBER = re.compile(r"[-+]?((0|[1-9][0-9]*)(\.[0-9]*)?|\.[0-9]+)([eE][-+]?[0-9]{1,2})?")
+_CODE = re.compile(r"[0-9]+[eE][0-9]+")
+_PHONE = re.compile(r"\+[0-9]{7,}")
 # With a currency or a percent sign, an accountant's or a typographer's minus, or grouped otherwise.
 _FORMATTED_NUMBER = re.compile(
     r"[-+(\u2212]?([$€£¥₹] ?-?)?\d[\d,.'\u2019\xa0\u202f]*(\s?[$€£¥₹%])?[-)]?"
 )
 _BARE_FIGURES = re.compile(r"[-+]?[0-9.]+")
-_DATE = re.compile(r"[0-9]{4}-[0-9]{2}-[0-9]{2}")
+_DATE = re.compile(r"([0-9]{4})-([0-9]{1,2})-([0-9]{1,2})")
+_SECONDS = r"(?:[.,]([0-9]{1,6})0*)?)?"
+_ZONE = r" ?(Z|[-+][0-9]{2}(?::?[0-9]{2})?)?"
 _MOMENT = re.compile(
-    rf"({_DATE.pattern})(?:[ T]([0-9]{{2}}:[0-9]{{2}})(?:(:[0-9]{{2}})(?:\.([0-9]{{1,6}})0*)?)?"
-    r"(Z|[-+][0-9]{2}(?::?[0-9]{2})?)?)?"
+    rf"{_DATE.pattern}(?:[ T]([0-9]{{1,2}}):([0-9]{{1,2}})(?::([0-9]{{1,2}}){_SECONDS}{_ZONE})?"
+)
+_COMPACT_MOMENT = re.compile(
+    rf"([0-9]{{4}})([0-9]{{2}})([0-9]{{2}})T([0-9]{{2}})([0-9]{{2}})(?:([0-9]{{2}}){_SECONDS}{_ZONE}"
 )
 MAX_DECIMAL_DIGITS = 38
 
@@ -39,7 +42,7 @@ def infer(cells: Collection[str], utf8: bool) -> SeedType:
     So `007`, `1,5` and `$3` stay text. `utf8` says whether the server's varchar holds any script.
     """
     values = [cell.strip() for cell in cells]
-    for candidate in (_integer, _fraction, _boolean, _temporal, _grouped):
+    for candidate in (_integer, _number, _boolean, _temporal, _grouped):
         if found := candidate(values):
             return found
     return _text(cells, utf8)._replace(warning=_text_warning(values))
@@ -49,7 +52,7 @@ def _grouped(values: list[str]) -> SeedType | None:
     if not (any("," in value for value in values) and spellings.may_group_thousands(values)):
         return None
     plain = list(map(spellings.without_commas, values))
-    number = _integer(plain) or _fraction(plain)
+    number = _number(plain)
     if not number:
         return None
     return SeedType(
@@ -93,17 +96,29 @@ def _integer(values: list[str]) -> SeedType | None:
     return SeedType("int" if bits < 32 else "bigint" if bits < 64 else "decimal(38,0)", str.strip)
 
 
-def _fraction(values: list[str]) -> SeedType | None:
-    if not all(_DECIMAL.fullmatch(value) or _SCIENTIFIC.fullmatch(value) for value in values):
+def _number(values: list[str]) -> SeedType | None:
+    """`12E3` is a code unless it stands beside ordinary numbers. `1234567.0` is a whole number."""
+    if not all(map(_NUMBER.fullmatch, values)) or any(map(_PHONE.fullmatch, values)):
         return None
+    if all(map(_CODE.fullmatch, values)):
+        return None
+    if all(number == int(number) for number in map(Decimal, values)):
+        whole = _integer([str(int(Decimal(value))) for value in values])
+        if whole and (whole.name != "decimal(38,0)" or "e" not in "".join(values).lower()):
+            return SeedType(whole.name, lambda cell: str(int(Decimal(cell))))
     if all(len(value) < 16 or Decimal(repr(float(value))) == Decimal(value) for value in values):
         # With an exponent, each literal is a float by itself, and no row's scale rounds another's.
-        return SeedType("float", lambda cell: cell if "e" in cell.lower() else f"{cell.strip()}e0")
+        return SeedType("float", _float_literal)
     digits = [f"{Decimal(value).copy_abs():f}".partition(".") for value in values]
     scale = max(len(fraction) for _, _, fraction in digits)
     if scale + max(len(whole) for whole, _, _ in digits) > MAX_DECIMAL_DIGITS:
         return None
     return SeedType(f"decimal({MAX_DECIMAL_DIGITS},{scale})", lambda cell: f"'{Decimal(cell):f}'")
+
+
+def _float_literal(cell: str) -> str:
+    number = cell.strip().removeprefix("+")
+    return number if "e" in number.lower() else f"{number}e0"
 
 
 def _boolean(values: list[str]) -> SeedType | None:
@@ -125,17 +140,18 @@ def _temporal(values: list[str]) -> SeedType | None:
     if not are_moments(values):
         return None
     if all(map(_DATE.fullmatch, values)):
-        return SeedType("date", lambda cell: f"'{cell.strip()}'")
+        return SeedType("date", lambda cell: f"'{_moment(cell.strip()).date()}'")
     return SeedType("datetime2(6)", moment_literal)
 
 
 def _moment(value: str) -> dt.datetime:
     """An ISO 8601 date or time. One with an offset becomes UTC."""
-    found = _MOMENT.fullmatch(value)
+    found = _MOMENT.fullmatch(value) or _COMPACT_MOMENT.fullmatch(value)
     if not found:
         raise ValueError(value)
-    day, minute, second, fraction, zone = found.groups("")
-    moment = dt.datetime.fromisoformat(f"{day} {minute or '00:00'}{second or ':00'}.{fraction:0<6}")
+    *parts, fraction, zone = found.groups("")
+    year, month, day, hour, minute, second = (int(part or 0) for part in parts)
+    moment = dt.datetime(year, month, day, hour, minute, second, int(f"{fraction:0<6}"))
     if zone in ("", "Z"):
         return moment
     offset = dt.timedelta(hours=int(zone[1:3]), minutes=int(zone[3:].lstrip(":") or 0))
@@ -152,6 +168,5 @@ def _text(cells: Collection[str], utf8: bool) -> SeedType:
         longest, limit = max(len(cell.encode("utf-16-le")) // 2 for cell in cells), 4000
     else:
         longest, limit = max(len(cell.encode()) for cell in cells), 8000
-    # Sizes go in steps, so that most edits to a seed fit the table that is there.
-    size = min(max(16, 1 << (longest - 1).bit_length()), limit) if longest <= limit else "max"
+    size = max(16, longest) if longest <= limit else "max"
     return SeedType(f"{'n' if national else ''}varchar({size})", text_literal)

@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 logger = AdapterLogger("fabricscd")
 
 _WESTERN_COLLATION = re.compile(r"latin1_general|sql_latin1_general_cp1_", re.IGNORECASE)
+NULLS = ("", "null", "NULL")
 # Values go as literals, so the limit of 2,100 parameters does not apply.
 ROWS_PER_INSERT = 1000
 CELLS_PER_INSERT = 20_000
@@ -33,6 +34,15 @@ class SeedColumn(NamedTuple):
     data_type: str
     literals: Mapping[str, str]
     """The SQL for each distinct cell that is not NULL."""
+    is_declared: bool
+
+    def fits(self, stored: FabricScdColumn) -> bool:
+        """Text of no declared type may stay in a longer column, so that most edits are a reload."""
+        if _spelled(self.data_type) == _spelled(stored.data_type):
+            return True
+        if self.is_declared or not self.data_type.startswith(f"{stored.dtype}("):
+            return False
+        return FabricScdColumn.from_description(self.name, self.data_type).can_expand_to(stored)
 
 
 class Seed:
@@ -74,8 +84,10 @@ class Seed:
                 lines, size = [], 0
 
     def matches(self, stored: Sequence[FabricScdColumn]) -> bool:
-        wanted = [(column.name, _spelled(column.data_type)) for column in self.columns]
-        return wanted == [(column.name, _spelled(column.data_type)) for column in stored]
+        names = [column.name for column in self.columns]
+        return names == [column.name for column in stored] and all(
+            map(SeedColumn.fits, self.columns, stored)
+        )
 
     def as_table(self) -> "agate.Table":
         """The cells as text, for `dbt seed --show`."""
@@ -91,9 +103,17 @@ def _spelled(data_type: str) -> str:
 
 
 def _values(rows: Sequence[list[str]], index: int) -> set[str]:
-    """A column's distinct cells, without those that dbt reads as NULL."""
-    cells = {row[index] for row in rows}
-    return {cell for cell in cells if cell.strip().lower() not in ("", "null")}
+    """A column's distinct cells, without those that are NULL in any column."""
+    return {cell for cell in {row[index] for row in rows} if cell.strip() not in NULLS}
+
+
+def _without_nulls(values: set[str], declared: DeclaredType | None) -> set[str]:
+    """Among text, `Null` is a surname. Anywhere else it is NULL, as dbt reads it."""
+    others = {cell for cell in values if cell.strip().lower() != "null"}
+    if len(others) == len(values):
+        return values
+    kind = declared.kind if declared else seed_types.infer(others, utf8=True).name
+    return values if "char" in kind else others
 
 
 def _columns(
@@ -105,6 +125,7 @@ def _columns(
         for name, data_type in (config.get("column_types") or {}).items()
         if data_type
     }
+    cells = {name: _without_nulls(values, declared.get(name)) for name, values in cells.items()}
     if unknown := sorted(declared.keys() - cells.keys()):
         logger.warning(
             f"Column types specified for non-existent columns in seed {file_name} "
@@ -129,7 +150,8 @@ def _columns(
         if kind.warning:
             logger.warning(f"{file_name}, column `{name}`: {kind.warning}")
         sql_name = name if config.get("quote_columns") is False else quote(name)
-        yield SeedColumn(name, sql_name, kind.name, {cell: kind.literal(cell) for cell in values})
+        literals = {cell: kind.literal(cell) for cell in values}
+        yield SeedColumn(name, sql_name, kind.name, literals, name in declared)
 
 
 def _place_of(error: BadCell, file: SeedFile) -> str:

@@ -44,6 +44,11 @@ def retyped(old, new, expected, config=None):
     return Case(row(1, *old), row(2, *new), list(enumerate(expected, 1)), config or {})
 
 
+def refused(old, new):
+    stored = NOON if "datetime" in old[1] else old[0]
+    return Case(row(1, *old), row(2, *new), [(1, stored)], {}, "cannot hold all the new")
+
+
 FINE, COARSE = (Decimal("1.2345"), "decimal(9,4)"), (Decimal("1.5"), "decimal(9,1)")
 EXACT, ROUND = (f"'{LATER}'", "datetime2(6)"), (f"'{NOON}'", "datetime2(0)")
 CASES = {
@@ -58,8 +63,28 @@ CASES = {
     "longer_binary": retyped(
         ("0x01", "varbinary(1)"), ("0x0203", "varbinary(2)"), [b"\1", b"\2\3"]
     ),
-    "no_common_type": Case(
-        row(1, *FINE), row(2, 0.5, "float"), [(1, FINE[0])], SYNC, "no type holds both"
+    "synced_to_a_float": retyped(FINE, (0.5, "float"), [1.2345, 0.5], SYNC),
+    "no_common_type": refused(FINE, (0.123456, "float")),
+    "float_that_fits": retyped(FINE, (0.5, "float"), [FINE[0], Decimal("0.5")]),
+    "decimal_for_float": retyped((1.5, "float"), ("0.1", "decimal(2,1)"), [1.5, 0.1]),
+    "text_for_number": retyped((8, "int"), ("'-10'", "varchar(9)"), [8, -10]),
+    "text_for_decimal": retyped(COARSE, ("'2.50'", "varchar(9)"), [COARSE[0], Decimal("2.5")]),
+    "text_for_time": retyped(ROUND, ("'2026-01-01T12:00:00Z'", "varchar(30)"), [NOON, NOON]),
+    "null_for_time": retyped(ROUND, ("null", "int"), [NOON, None]),
+    "binary_for_number": retyped((-1, "int"), ("0x00000007", "varbinary(4)"), [-1, 7]),
+    "leading_zero": refused((8, "int"), ("'007'", "varchar(9)")),
+    "blank": refused((8, "int"), ("' '", "varchar(9)")),
+    "finer_text": refused(COARSE, ("'2.55'", "varchar(9)")),
+    "offset": refused((f"'{NOON}'", "datetime2(0)"), ("'2026-01-01T12:00+01:00'", "varchar(30)")),
+    "compounding": Case(
+        row(1, "100.01", "decimal(5,2)"),
+        "select id, v * cast(10.0125 as decimal(9,4)) as v from {{ this }}",
+        [(1, Decimal("1001.35"))],
+    ),
+    "finer_from_its_own_rows": Case(
+        row(1, "1", "decimal(5,2)"),
+        "select id, v + cast(0.0125 as decimal(9,4)) as v from {{ this }}",
+        [(1, Decimal("1.0125"))],
     ),
     "number_for_text_key": Case(
         "select cast('007' as varchar(20)) as id", "select 7 as id", [("007",), ("7",)]
@@ -134,7 +159,7 @@ class TestIncrements:
     @pytest.mark.parametrize("name", CASES)
     def test_case(self, project, errors, name):
         case = CASES[name]
-        assert case.error in errors[name] if case.error else errors[name] is None
+        assert case.error in errors[name] if case.error else errors[name] is None, errors[name]
         found = rows(project, name, "id, v" if name == "null_arrives" else "*")
         assert sorted(found, key=lambda each: each[0]) == case.expected
 
@@ -167,3 +192,51 @@ class TestStaging:
         assert rows(project, "m") == [(1,), (2,)]
         assert staging_tables(project) == {in_use}
         assert rows(project, in_use) == [(9,)]
+
+
+class TestWhatIsInTheWay:
+    @pytest.fixture(scope="class")
+    def project_config_update(self):
+        return {"flags": {"enable_truthy_nulls_equals_macro": True}}
+
+    @pytest.fixture(scope="class")
+    def models(self):
+        wider = (row(1, 1, "int"), row(2, 3_000_000_000, "bigint"))
+        null_key = "select cast(null as int) as id, 1 as v union all select 0, 2"
+        return {
+            "counted.sql": incremental(*wider),
+            "keyed.sql": incremental("select 1 as id", row(2, 3_000_000_000, "bigint", "v")),
+            "clustered.sql": incremental(*wider, cluster_by="v"),
+            "merged.sql": incremental(null_key, null_key),
+            "replaced.sql": incremental(null_key, null_key, **REPLACE),
+        }
+
+    @pytest.fixture(scope="class")
+    def results(self, project, request):
+        run_dbt(["run", "--exclude", "keyed"])
+        unenforced = " not enforced" * project.adapter.is_fabric()
+        project.run_sql("create table {schema}.keyed (id int, v int not null)")
+        project.run_sql(
+            f"alter table {{schema}}.keyed add constraint pk_keyed primary key nonclustered (v){unenforced}"
+        )
+        if not request.config.getoption("babelfish"):
+            project.run_sql("create statistics mine on {schema}.counted (v) with fullscan")
+        return {r.node.name: r.message for r in run_dbt(["run"], expect_pass=False)}
+
+    def test_a_change_of_type_is_in_the_result_line(self, results):
+        assert results["counted"].endswith("; change v from int to bigint")
+
+    @pytest.mark.not_on_babelfish("it has no statistics")
+    def test_statistics_are_made_again(self, project, results):
+        query = "select name from sys.stats where object_id = object_id('{schema}.counted')"
+        assert ("mine",) in project.run_sql(query, fetch="all")
+
+    def test_a_key_is_named(self, results):
+        assert "must become bigint, but it is in the key" in results["keyed"]
+
+    @pytest.mark.embedded_only("only Fabric clusters")
+    def test_clustering_is_named(self, results):
+        assert "but it is in `cluster_by`" in results["clustered"]
+
+    def test_null_keys_match_under_dbts_flag(self, project, results):
+        assert rows(project, "merged") == rows(project, "replaced") == [(None, 1), (0, 2)]

@@ -100,7 +100,7 @@ class TestSeeds:
         load(project, "grows", "n,v\n1,a\n")
         load(project, "grows", f"n,v\n1.5,{'b' * 40}\n")
         assert rows(project, "grows") == [(1.5, "b" * 40)]
-        assert column_types(project, "grows") == {"n": "float", "v": "varchar(64)"}
+        assert column_types(project, "grows") == {"n": "float", "v": "varchar(40)"}
 
     @pytest.mark.parametrize(
         "header",

@@ -92,6 +92,8 @@ class TestOnRealHistory:
     def test_a_sample_keeps_the_same_keys_everywhere(self, bench):
         pull = ("pull", "--from", "prod", "-s", "+marked history", "--sample", 25)
         assert "--replace-history" in bench.refusal(*pull, "--replace")
+        mistyped = bench.refusal(*pull, "--replace-history", "--key", "crm.customers=idd")
+        assert "--key names `idd`" in mistyped
         bench.run(*pull, "--replace-history")
         keys = bench.rows("select id from customers order by id")
         assert 30 < len(keys) < 70

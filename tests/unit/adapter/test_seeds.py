@@ -2,6 +2,7 @@ import pytest
 from dbt_common.exceptions import CompilationError
 
 from dbt.adapters.fabricscd import seed_types, seeds
+from dbt.adapters.fabricscd.column import FabricScdColumn
 from dbt.adapters.fabricscd.seeds import Seed
 
 
@@ -64,9 +65,9 @@ def test_the_way_a_file_was_saved_makes_no_difference(read, content):
         (["2026-01-02", "2026-01-02 03:04"], "datetime2(6)"),
         *(
             ([text], "varchar(16)")
-            for text in ("007", "1,5", "$3", "+31", "1e5", "NaN", "01/02/2026", "2026-02-30")
+            for text in ("007", "1,5", "$3", "+4930123", "1e5", "NaN", "01/02/2026", "2026-02-30")
         ),
-        (["2026-01-02 03:04:05.1234567"], "varchar(32)"),
+        (["2026-01-02 03:04:05.1234567"], "varchar(27)"),
         (["é" * 4000], "varchar(8000)"),
         (["é" * 4001], "varchar(max)"),
     ],
@@ -133,6 +134,17 @@ def test_with_one_column_only_an_empty_line_between_values_is_a_row(read):
         (["$1,200", "5"], None, "varchar(16)", ["N'$1,200'", "N'5'"], "`$1,200` is no plain"),
         (["1,200", "many"], None, "varchar(16)", ["N'1,200'", "N'many'"], None),
         (["007", "1.2.3"], None, "varchar(16)", ["N'007'", "N'1.2.3'"], None),
+        (["1234567.0", "+5", "7.", "12E3"], None, "int", ["1234567", "5", "7", "12000"], None),
+        (["+.5", "1.5e3", "12.5E-1"], None, "float", [".5e0", "1.5e3", "12.5E-1"], None),
+        (["1.2E+30"], None, "float", ["1.2E+30"], None),
+        (["2026-1-2"], None, "date", ["'2026-01-02'"], None),
+        (
+            ["2026-1-2 3:04:05", "20260102T030405,5+0100"],
+            None,
+            "datetime2(6)",
+            ["'2026-01-02 03:04:05'", "'2026-01-02 02:04:05.500000'"],
+            None,
+        ),
         (["34,000"], "int", "int", ["N'34000'"], None),
         (["34,000"], "varchar(9)", "varchar(9)", ["N'34,000'"], None),
         (["34,000"], "float", "float", ["N'34000'"], "`34,000` is read as 34000"),
@@ -217,3 +229,16 @@ def test_bare_separators_between_rows_get_a_warning(read, warnings):
     assert warnings == []
     assert read("a,b\n1,2\n,\n3,4\nnull,\n").row_count == 3
     assert ["line 3, holds only separators" in warning for warning in warnings] == [True]
+
+
+def test_null_with_a_capital_is_a_surname_only_among_text(read):
+    seed = read("name,n,code\nNull,Null,Null\nReis,2,NULL\n", column_types={"code": "text"})
+    assert next(seed.inserts("t")).endswith("(N'Null', null, N'Null'),\n(N'Reis', 2, null);")
+
+
+@pytest.mark.parametrize(
+    ("size", "declared", "fits"), [(20, None, True), (9, None, False), (20, "varchar(16)", False)]
+)
+def test_text_of_no_declared_type_is_reloaded_into_a_longer_column(read, size, declared, fits):
+    seed = read("v\nshort\n", column_types={"v": declared})
+    assert seed.matches([FabricScdColumn("v", "varchar", size)]) == fits

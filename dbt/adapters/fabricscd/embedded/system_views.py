@@ -251,8 +251,14 @@ VIEWS = {
         },
     ),
     "INFORMATION_SCHEMA.SCHEMATA": View(
-        _of_kind("schema"),
-        {"CATALOG_NAME": (SYSNAME, "database_name"), "SCHEMA_NAME": (SYSNAME, "name")},
+        f"(FROM {_of_kind('schema')}) LEFT JOIN "
+        f"(SELECT id AS owner_id, name AS owner FROM {_of_kind('user', 'role')}) "
+        f"ON owner_id = CAST({_detail('owner')} AS INTEGER)",
+        {
+            "CATALOG_NAME": (SYSNAME, "database_name"),
+            "SCHEMA_NAME": (SYSNAME, "name"),
+            "SCHEMA_OWNER": (SYSNAME, "owner"),
+        },
     ),
     "INFORMATION_SCHEMA.TABLES": View(
         _of_kind("table", "view"),

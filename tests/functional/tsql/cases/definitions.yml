@@ -87,6 +87,7 @@ cases:
   - {sql: "select o.name, o.type, o.type_desc from sys.objects o join sys.schemas s on s.schema_id = o.schema_id where s.name = '$s'", rows: [[t, "U ", USER_TABLE]]}
   - {sql: "select object_name(object_id) from sys.tables where schema_name(schema_id) = '$s'", is: t}
   - {sql: "select object_id('$s.t', 'V')", is: null, babelfish: ignores the type}
+  - {sql: "select SCHEMA_OWNER from INFORMATION_SCHEMA.SCHEMATA where SCHEMA_NAME = '$s'", is: dbo}
   - {sql: "select * from information_schema.tables", error: 208, fabric: names are case-sensitive}
   - {sql: "select * from sys.dm_exec_sessions", refused: sys.dm_exec_sessions}
   - {value: "cast(serverproperty('EngineEdition') as int)", is: 11, fabric: its edition}

@@ -40,7 +40,7 @@
     from sys.objects as o
     join sys.schemas as s on s.schema_id = o.schema_id
     join sys.columns as c on c.object_id = o.object_id
-    join sys.types as t on t.user_type_id = c.user_type_id
+    left join sys.types as t on t.user_type_id = c.user_type_id
     left join sys.database_principals as principal on principal.principal_id = s.principal_id
     where o.type in ('U', 'V')
       and ({{ conditions | join('\n        or ') }})

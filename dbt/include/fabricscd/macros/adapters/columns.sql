@@ -11,11 +11,11 @@
   {% set query %}
     {% for relation in relations %}
     select
-      {{ loop.index0 }} as relation_index, c.column_id, c.name, t.name as type_name,
+      {{ loop.index0 }} as relation_index, c.column_id, c.name, coalesce(t.name, 'unknown') as type_name,
       c.max_length, c.precision, c.scale, c.is_nullable, c.collation_name, c.is_identity,
       {{ fabricscd_cluster_position_sql('c') }} as cluster_position
     from {{ fabricscd_columns_view() }} as c
-    join sys.types as t on t.user_type_id = c.user_type_id
+    left join sys.types as t on t.user_type_id = c.user_type_id
     where c.object_id = {{ fabricscd_object_id_sql(relation) }}
     {{ 'order by relation_index, column_id' if loop.last else 'union all' }}
     {% endfor %}

@@ -1,27 +1,65 @@
-{# Statements that give each `column` of `changes` its `type`, and make it `nullable`. Its protection stays. #}
+{#
+  Statements that give each `column` of `changes` its `type`, and make it `nullable`, as a snapshot's are altered.
+  Its protection and its statistics stay.
+#}
 {% macro fabricscd_change_columns_statements(relation, changes) %}
-  {% set protection = fabricscd_protection_of(relation) if changes else none %}
-  {% set statements = [] %}
+  {% if not changes %}
+    {{ return([]) }}
+  {% endif %}
+  {% set table, protection = fabricscd_local(relation), fabricscd_protection_of(relation) %}
+  {% set ties, alterations, statistics, afterwards = fabricscd_column_ties(relation), [], [], [] %}
   {% for change in changes %}
-    {% set column = change.column %}
+    {% set column, is_in_place = change.column, fabricscd_changes_in_place(change) %}
     {% set masks = protection.masks | selectattr('column_name', 'eq', column.name) | list %}
-    {% if fabricscd_changes_in_place(change) %}
-      {% do statements.append(fabricscd_alter_column_sql(relation, change)) %}
-      {# ALTER COLUMN drops a mask. #}
-      {% for mask in masks %}
-        {% set statement = dbt.scd_add_mask_sql(fabricscd_local(relation), mask, column.quoted) %}
-        {% do statements.append(dbt.scd_exec_sql(statement) ~ ';') %}
-      {% endfor %}
-    {% elif masks or protection.permissions | selectattr('column_name', 'eq', column.name) | list %}
-      {% do fabricscd_refuse_column_rebuild(relation, change, 'its mask or its permissions') %}
-    {% elif not column.is_nullable and not change.nullable and fabricscd_has_contract() %}
-      {% do fabricscd_refuse_column_rebuild(relation, change, "the contract's NOT NULL") %}
-    {% else %}
-      {% do statements.extend(fabricscd_rebuild_column_statements(relation, column, change.type)) %}
-    {% endif %}
-    {% do log('Changing ' ~ column.name ~ ' of ' ~ relation ~ ' from ' ~ column.data_type ~ ' to ' ~ change.type.sql) %}
+    {% set own_ties = ties | selectattr('column_name', 'eq', column.name) | list %}
+    {% do fabricscd_refuse_obstacle(relation, change, is_in_place, protection, own_ties) %}
+    {% do alterations.append({'action': 'widen' if is_in_place else 'rebuild', 'column': {
+      'name': column.name, 'target': column.quoted, 'type': change.type, 'is_required': not change.nullable,
+      'stored': {'type': fabricscd_type_of(column)},
+    }}) %}
+    {# ALTER COLUMN drops a mask. #}
+    {% for mask in masks %}
+      {% do afterwards.append(dbt.scd_add_mask_sql(table, mask, column.quoted)) %}
+    {% endfor %}
+    {% for name in own_ties | selectattr('kind', 'eq', 'statistics') | map(attribute='name') %}
+      {% do statistics.append(name) %}
+      {% do afterwards.append(
+        'create statistics ' ~ adapter.quote(name) ~ ' on ' ~ table ~ ' (' ~ column.quoted ~ ') with fullscan'
+      ) %}
+    {% endfor %}
   {% endfor %}
-  {{ return(statements) }}
+  {% set owner = {'probe': fabricscd_server(), 'query_tag': config.get('query_tag'), 'meta_names': {}} %}
+  {{ return(
+    ['declare @scd__widening int;'] + dbt.scd_alter_sql(owner, table, alterations, statistics)
+    + dbt.scd_each_exec_sql(afterwards)
+  ) }}
+{% endmacro %}
+
+
+{# The keys, and the statistics of one column that a user made, each with the name of a column that it covers. #}
+{% macro fabricscd_column_ties(relation) %}
+  {% set id = fabricscd_object_id_sql(relation) %}
+  {% set query %}
+    select ties.kind, ties.name, c.name as column_name
+    from (
+      select 'key' as kind, k.name, i.column_id
+      from sys.key_constraints as k
+      join sys.index_columns as i on i.object_id = k.parent_object_id and i.index_id = k.unique_index_id
+      where k.parent_object_id = {{ id }}
+      union all
+      select 'key', object_name(constraint_object_id), parent_column_id
+      from sys.foreign_key_columns where parent_object_id = {{ id }}
+      {% if not adapter.is_babelfish() %}
+      union all
+      select 'statistics', s.name, max(m.column_id)
+      from sys.stats as s join sys.stats_columns as m on m.object_id = s.object_id and m.stats_id = s.stats_id
+      where s.object_id = {{ id }} and s.user_created = 1
+      group by s.name having count(*) = 1
+      {% endif %}
+    ) as ties
+    join {{ fabricscd_columns_view() }} as c on c.object_id = {{ id }} and c.column_id = ties.column_id
+  {% endset %}
+  {{ return(fabricscd_read_catalog('column_ties', relation.database, query).rows | list) }}
 {% endmacro %}
 
 
@@ -36,42 +74,23 @@
 {% endmacro %}
 
 
-{% macro fabricscd_refuse_column_rebuild(relation, change, what) %}
-  {% do exceptions.raise_compiler_error(
-    'The column `' ~ change.column.name ~ '` of ' ~ relation ~ ' must be rebuilt as ' ~ change.type.sql
-    ~ ', which would drop ' ~ what ~ '. Nothing was changed. Cast it to ' ~ change.column.data_type
-    ~ ', or run with --full-refresh.'
-  ) %}
+{% macro fabricscd_refuse_obstacle(relation, change, is_in_place, protection, ties) %}
+  {% set column, keys = change.column, ties | selectattr('kind', 'eq', 'key') | join(', ', 'name') %}
+  {% set is_protected = column.name in (protection.masks + protection.permissions) | map(attribute='column_name') %}
+  {% set is_required = not column.is_nullable and not change.nullable and fabricscd_has_contract() %}
+  {% for _, obstacle in [
+    [column.cluster_position, 'it is in `cluster_by`'],
+    [keys and not (is_in_place and column.is_string()), 'it is in the key ' ~ keys],
+    [is_protected and not is_in_place, 'that would drop its mask or its permissions'],
+    [is_required and not is_in_place, "that would drop the contract's NOT NULL"],
+  ] | selectattr(0) %}
+    {% do exceptions.raise_compiler_error(
+      'The column `' ~ column.name ~ '` of ' ~ relation ~ ' must become ' ~ ('nullable ' if change.nullable
+      and not column.is_nullable else '') ~ change.type.sql ~ ', but ' ~ obstacle ~ '. Nothing was changed. '
+      ~ 'Cast it to ' ~ column.data_type ~ ', or run with --full-refresh.'
+    ) %}
+  {% endfor %}
 {% endmacro %}
-
-
-{# ALTER COLUMN resets the nullability and collation that it is not given. #}
-{% macro fabricscd_alter_column_sql(relation, change) %}
-  {% set type = dbt.scd_column_type_sql(fabricscd_server(), change.type) %}
-  {% if not change.nullable and not adapter.is_babelfish() %}
-    {% set type = type.removesuffix(' null') ~ ' not null' %}
-  {% endif %}
-  {{ return('alter table ' ~ relation.render() ~ ' alter column ' ~ change.column.quoted ~ ' ' ~ type ~ ';') }}
-{% endmacro %}
-
-
-{# Add, copy, drop and rename, since Fabric's ALTER COLUMN only widens. #}
-{% macro fabricscd_rebuild_column_statements(relation, column, type) %}
-  {% set table, spare = relation.render(), adapter.quote('dbt_alter_' ~ local_md5(column.name)[:8]) %}
-  {% set value = dbt.scd_convert_sql(column.quoted, fabricscd_type_of(column), type) %}
-  {{ return([
-    'alter table ' ~ table ~ ' add ' ~ spare ~ ' ' ~ dbt.scd_column_type_sql(fabricscd_server(), type) ~ ';',
-    dbt.scd_exec_sql('update ' ~ table ~ ' set ' ~ spare ~ ' = ' ~ value ~ ' ' ~ fabricscd_option_sql()) ~ ';',
-    'alter table ' ~ table ~ ' drop column ' ~ column.quoted ~ ';',
-    fabricscd_rename_column_sql(relation, spare, column.name),
-  ]) }}
-{% endmacro %}
-
-
-{% macro fabricscd_rename_column_sql(relation, quoted, new_name) -%}
-  exec sp_rename {{ dbt.scd_literal(fabricscd_local(relation) ~ '.' ~ quoted) }}, {# -#}
-  {{ dbt.scd_literal(new_name) }}, 'COLUMN';
-{%- endmacro %}
 
 
 {# The caller's type may be narrower. It keeps the old type's id, so values are not cast, and one too long fails. #}

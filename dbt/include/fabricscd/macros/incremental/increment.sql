@@ -46,12 +46,18 @@
     {% endfor %}
   {% endif %}
 
+  {% set fitted = fabricscd_reconcile_columns(run, staging, stored, staged) %}
   {% set change = adapter.get_incremental_strategy_macro(context, fabricscd_strategy_name())({
     'target_relation': relation,
-    'temp_relation': staging,
+    'temp_relation': fitted.staging,
     'unique_key': config.get('unique_key'),
-    'dest_columns': fabricscd_reconcile_columns(relation, staging, stored, staged),
+    'dest_columns': fitted.columns,
     'incremental_predicates': fabricscd_predicates(),
   }) %}
-  {% do fabricscd_publish(run, [change], spent=staging) %}
+  {% do fabricscd_publish(run, [change], spent=fitted.staging) %}
+  {% if fitted.notes %}
+    {% set response = load_result('main').response %}
+    {% set message = ([response | string] + fitted.notes) | join('; ') %}
+    {% do store_result('main', adapter.node_response(message, response.code, response.rows_affected)) %}
+  {% endif %}
 {% endmacro %}

@@ -14,14 +14,14 @@
   'keys': keys,
   'columns': dest_columns,
   'assignments': assignments | join(',\n  '),
-  'matched': fabricscd_all_of([fabricscd_same_key_sql(keys)] + predicates),
+  'matched': fabricscd_all_of([fabricscd_same_key_sql(keys, dest_columns)] + predicates),
   'in_scope': ' and ' ~ fabricscd_all_of(predicates) if predicates else '',
   'delete_unmatched': config.get('delete_not_matched_by_source'),
 }) }}
   {%- if config.get('delete_condition') %}
 delete DBT_INTERNAL_DEST
 from {{ target }} as DBT_INTERNAL_DEST
-join {{ source }} as DBT_INTERNAL_SOURCE on {{ fabricscd_same_key_sql(keys) }}
+join {{ source }} as DBT_INTERNAL_SOURCE on {{ fabricscd_same_key_sql(keys, dest_columns) }}
 where {{ dbt.scd_enclose(config.get('delete_condition')) }} {{ fabricscd_option_sql() }};
   {%- endif -%}
 {%- endmacro %}

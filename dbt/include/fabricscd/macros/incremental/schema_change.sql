@@ -1,5 +1,7 @@
-{# Applies `on_schema_change`, makes room for the new rows, and returns the columns to write. #}
-{% macro fabricscd_reconcile_columns(relation, staging, stored, staged) %}
+{# Applies `on_schema_change`, makes room for the new rows, and returns what to write: the `columns`, from the table
+   `staging`, with `notes` for the result line. #}
+{% macro fabricscd_reconcile_columns(run, staging, stored, staged) %}
+  {% set relation = run.relation %}
   {% set mode = incremental_validate_on_schema_change(config.get('on_schema_change'), default='ignore') %}
   {% set changes = fabricscd_compare_columns(stored, staged) %}
   {% if mode == 'fail' %}
@@ -12,13 +14,20 @@
     {% do fabricscd_refuse_lost_protection(relation, fabricscd_protection_of(relation), stored, staged) %}
   {% endif %}
 
-  {% set statements = fabricscd_make_room_statements(relation, staging, changes.pairs, left_empty) %}
+  {% set fits = fabricscd_fit_columns(relation, staging, changes.pairs, mode) %}
+  {% set altered, notes = fabricscd_column_changes(fits, left_empty), [] %}
+  {% set statements = fabricscd_change_columns_statements(relation, altered) %}
+  {% set staging = fabricscd_converted_staging(run, staging, staged, fits) %}
   {% for old, new in changes.pairs if old.name != new.name and mode != 'ignore' and not adapter.ignores_case() %}
-    {% do statements.append(fabricscd_rename_column_sql(relation, old.quoted, new.name)) %}
+    {% do statements.append(dbt.scd_rename_column_sql(fabricscd_local(relation), old.quoted, new.quoted) ~ ';') %}
+  {% endfor %}
+  {% for change in altered if change.type.id != fabricscd_type_of(change.column).id %}
+    {% set column = change.column %}
+    {% do notes.append('change ' ~ column.name ~ ' from ' ~ column.data_type ~ ' to ' ~ change.type.sql) %}
   {% endfor %}
   {% do fabricscd_alter_table(relation, statements) %}
   {% do alter_relation_add_remove_columns(relation, added, removed) if added or removed %}
-  {{ return(stored if mode == 'ignore' else staged) }}
+  {{ return({'columns': stored if mode == 'ignore' else staged, 'staging': staging, 'notes': notes}) }}
 {% endmacro %}
 
 

@@ -25,7 +25,7 @@ select {{ fabricscd_quoted_names(columns) }} from {{ source }} {{ fabricscd_opti
 -- Fails if the new rows lack a column of the key, which the subquery below would take from the old row.
 select {{ keys[0] }} as unique_key from {{ source }} where 1 = 0 {{ fabricscd_option_sql() }};
 {% else -%}
-      {%- set same_key = fabricscd_same_key_sql(keys, fabricscd_alias_in(predicates) or target) -%}
+      {%- set same_key = fabricscd_same_key_sql(keys, dest_columns, fabricscd_alias_in(predicates) or target) -%}
       {%- set staged = 'exists (select 1 from ' ~ source ~ ' as DBT_INTERNAL_SOURCE where ' ~ same_key ~ ')' -%}
     {%- endif -%}
 {{ fabricscd_delete_sql(target, [staged] + predicates) }}
@@ -61,11 +61,17 @@ where {{ fabricscd_all_of(conditions) }} {{ fabricscd_option_sql() }};
 {% endmacro %}
 
 
-{% macro fabricscd_same_key_sql(keys, target='DBT_INTERNAL_DEST') -%}
-  {%- for key in keys -%}
-    {{ equals('DBT_INTERNAL_SOURCE.' ~ key, target ~ '.' ~ key) | trim }}{{ ' and ' if not loop.last }}
-  {%- endfor -%}
-{%- endmacro %}
+{# Under dbt's flag NULL matches NULL. dbt's own test for that is a CASE, on which no join can hash. #}
+{% macro fabricscd_same_key_sql(keys, columns, target='DBT_INTERNAL_DEST') %}
+  {% set tests = [] %}
+  {% for key in keys %}
+    {% set new, old = 'DBT_INTERNAL_SOURCE.' ~ key, target ~ '.' ~ key %}
+    {% set column = adapter.behavior.enable_truthy_nulls_equals_macro.no_warn and dbt.scd_find_column(key, columns) %}
+    {% do tests.append(dbt.scd_matches_sql(new, old, fabricscd_type_of(column)) if column
+      else equals(new, old) | trim) %}
+  {% endfor %}
+  {{ return(tests | join(' and ')) }}
+{% endmacro %}
 
 
 {% macro fabricscd_all_of(conditions) -%}

@@ -1,4 +1,4 @@
-{# Changing a table's columns, be it a history or a journal. #}
+{# Changing a table's columns, be it a history, a journal or a model. #}
 
 {#
   What a table needs to have `columns`, each with its `stored` one if it has any, its quoted `target` name, its `type`,
@@ -47,6 +47,9 @@
     {% if alteration.action == 'rename' %}
       {% do first.append(scd.scd_rename_column_sql(table, column.stored.quoted, column.target)) %}
     {% elif alteration.action == 'widen' %}
+      {# ALTER COLUMN resets a NOT NULL that it is not given. Babelfish takes none, and keeps it. #}
+      {% set is_required = column.get('is_required') and not history.probe.babelfish %}
+      {% set type = type.removesuffix(' null') ~ ' not null' if is_required else type %}
       {% do widenings.append(alter ~ ' alter column ' ~ column.target ~ ' ' ~ type) %}
     {% elif alteration.action == 'add' %}
       {% do additions.append(alter ~ ' add ' ~ column.target ~ ' ' ~ type) %}

@@ -2,6 +2,7 @@
 
 {% macro scd_convert_sql(value, old, new) %}
   {% set scd = dbt if dbt.scd_quote else fabricscd %}
+  {% set is_recollated = old.collation and new.collation and new.collation != old.collation %}
   {% if old.id == new.id %}
     {{ return(value) }}
   {% elif new.sql == 'datetime2(6)' and old.family == 'moment' %}
@@ -10,12 +11,12 @@
     {% set value = scd.scd_cut_digits_sql(value, 6) %}
   {% elif new.family == 'text' and old.family == 'exact' %}
     {% set value = scd.scd_as_text_sql(value, old) %}
-  {% elif old.name[0] == 'n' and new.name[0] != 'n' and old.collation and new.collation != old.collation %}
+  {% elif old.name[0] == 'n' and new.name[0] != 'n' and is_recollated %}
     {# The cast goes to the code page of the collation that the value has. #}
     {{ return('cast(' ~ value ~ ' collate ' ~ new.collation ~ ' as ' ~ new.sql ~ ')') }}
   {% endif %}
   {% set value = 'cast(' ~ value ~ ' as ' ~ new.sql ~ ')' %}
-  {{ return(value ~ ' collate ' ~ new.collation if old.collation and new.collation != old.collation else value) }}
+  {{ return(value ~ ' collate ' ~ new.collation if is_recollated else value) }}
 {% endmacro %}
 
 
