@@ -64,6 +64,7 @@ CASES = {
         ("0x01", "varbinary(1)"), ("0x0203", "varbinary(2)"), [b"\1", b"\2\3"]
     ),
     "synced_to_a_float": retyped(FINE, (0.5, "float"), [1.2345, 0.5], SYNC),
+    "synced_to_a_narrower_type": retyped((1, "bigint"), (2, "int"), [1, 2], SYNC),
     "no_common_type": refused(FINE, (0.123456, "float")),
     "float_that_fits": retyped(FINE, (0.5, "float"), [FINE[0], Decimal("0.5")]),
     "decimal_for_float": retyped((1.5, "float"), ("0.1", "decimal(2,1)"), [1.5, 0.1]),
@@ -146,6 +147,7 @@ class TestIncrements:
             **{f"{n}.sql": incremental(c.first, c.second, **c.config) for n, c in CASES.items()},
             "own_identity.sql": incremental("", "select cast(2 as bigint) as id, 'b' as v"),
             "unicode.sql": incremental(row(1, "'a'", "varchar(9)"), "select 2 as id, N'中文' as v"),
+            "legacy.sql": incremental(row(1, "'a'", "varchar(max)"), row(2, "'b'", "text")),
             "schema.yml": yaml.dump({"models": [{"name": "contract", "columns": columns}]}),
         }
 
@@ -173,6 +175,10 @@ class TestIncrements:
     @pytest.mark.server_only("Fabric stores no nvarchar")
     def test_unicode_widens_a_code_page(self, project, errors):
         assert rows(project, "unicode", "id, v") == [(1, "a"), (2, "中文")]
+
+    @pytest.mark.server_only("Fabric has no such type")
+    def test_a_type_of_no_family_keeps_its_value(self, project, errors):
+        assert rows(project, "legacy", "id, v") == [(1, "a"), (2, "b")]
 
     def test_no_staging_table_is_left(self, project, errors):
         assert not staging_tables(project)
@@ -216,9 +222,8 @@ class TestWhatIsInTheWay:
         run_dbt(["run", "--exclude", "keyed"])
         unenforced = " not enforced" * project.adapter.is_fabric()
         project.run_sql("create table {schema}.keyed (id int, v int not null)")
-        project.run_sql(
-            f"alter table {{schema}}.keyed add constraint pk_keyed primary key nonclustered (v){unenforced}"
-        )
+        key = f"primary key nonclustered (v){unenforced}"
+        project.run_sql(f"alter table {{schema}}.keyed add constraint pk_keyed {key}")
         if not request.config.getoption("babelfish"):
             project.run_sql("create statistics mine on {schema}.counted (v) with fullscan")
         return {r.node.name: r.message for r in run_dbt(["run"], expect_pass=False)}

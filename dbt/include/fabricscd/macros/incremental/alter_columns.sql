@@ -70,7 +70,8 @@
       or adapter.is_babelfish() and change.nullable != column.is_nullable %}
     {{ return(false) }}
   {% endif %}
-  {{ return(old.id == change.type.id or dbt.scd_widens_in_place(old, change.type)) }}
+  {% set is_wider = dbt.scd_common_type(old, change.type) == change.type %}
+  {{ return(old.id == change.type.id or is_wider and dbt.scd_widens_in_place(old, change.type)) }}
 {% endmacro %}
 
 

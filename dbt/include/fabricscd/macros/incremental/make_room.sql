@@ -14,13 +14,15 @@
 
 {#
   The staged rows, with each value in the family of its stored column. Left to itself, T-SQL would take the key 7 for
-  '007', and refuse an int for a date even if it is NULL.
+  '007', and refuse an int for a date even if it is NULL. A type of no family, such as xml, is left to the server.
 #}
 {% macro fabricscd_converted_staging(run, staging, staged, fits) %}
   {% set values, items = {}, [] %}
-  {% for fit in fits if fabricscd_type_of(fit.new).family != fit.type.family %}
-    {% set conversion = fabricscd_conversion(fit.new.quoted, fabricscd_type_of(fit.new), fit.type) %}
-    {% do values.update({fit.new.name: conversion.sql}) %}
+  {% for fit in fits %}
+    {% set given = fabricscd_type_of(fit.new) %}
+    {% if given.family != fit.type.family and 'other' not in (given.family, fit.type.family) %}
+      {% do values.update({fit.new.name: fabricscd_conversion(fit.new.quoted, given, fit.type).sql}) %}
+    {% endif %}
   {% endfor %}
   {% if not values %}
     {{ return(staging) }}
