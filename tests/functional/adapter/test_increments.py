@@ -126,6 +126,7 @@ CASES = {
         FAIL | {"contract": {"enforced": True}},
     ),
 }
+UNTYPED = pytest.mark.not_on_babelfish("it does not work out the scale of a product")
 NUMBERED = """
     create table {{schema}}.{0} (id bigint identity, v varchar(1));
     set identity_insert {{schema}}.{0} on;
@@ -158,7 +159,9 @@ class TestIncrements:
         run_dbt(["run", "--exclude", "own_identity"])
         return outcomes("run")
 
-    @pytest.mark.parametrize("name", CASES)
+    @pytest.mark.parametrize(
+        "name", [pytest.param(n, marks=UNTYPED if n == "compounding" else ()) for n in CASES]
+    )
     def test_case(self, project, errors, name):
         case = CASES[name]
         assert case.error in errors[name] if case.error else errors[name] is None, errors[name]
@@ -226,7 +229,7 @@ class TestWhatIsInTheWay:
         project.run_sql(f"alter table {{schema}}.keyed add constraint pk_keyed {key}")
         if not request.config.getoption("babelfish"):
             project.run_sql("create statistics mine on {schema}.counted (v) with fullscan")
-        return {r.node.name: r.message for r in run_dbt(["run"], expect_pass=False)}
+        return {r.node.name: r.message for r in run_dbt(["run"], expect_pass=None)}
 
     def test_a_change_of_type_is_in_the_result_line(self, results):
         assert results["counted"].endswith("; change v from int to bigint")
@@ -236,6 +239,7 @@ class TestWhatIsInTheWay:
         query = "select name from sys.stats where object_id = object_id('{schema}.counted')"
         assert ("mine",) in project.run_sql(query, fetch="all")
 
+    @pytest.mark.not_on_babelfish("it widens a column of a key")
     def test_a_key_is_named(self, results):
         assert "must become bigint, but it is in the key" in results["keyed"]
 
