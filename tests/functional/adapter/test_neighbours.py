@@ -45,7 +45,7 @@ WITH_DDL = {
     "shown": SOWN,
     "keyed": model(SOWN, **TABLE),
     "replaced": model(then(SOWN, "select 'a' as id"), **TABLE),
-    "retyped": model(then("select 1 as id", "select nullif('a', 'b') as id"), **INCREMENT),
+    "retyped": model(then("select 1 as id", "select nullif(2.5, 0) as id"), **INCREMENT),
 }
 
 
