@@ -56,3 +56,9 @@ order by c.column_id;
 {% macro scd_workplace(history) %}
   {{ return(history.get('work') or history) }}
 {% endmacro %}
+
+
+{% macro scd_use_workplace_sql(history) %}
+  {% set scd = dbt if dbt.scd_quote else fabricscd %}
+  {{ return(scd.scd_use_sql(scd.scd_workplace(history).database)) }}
+{% endmacro %}

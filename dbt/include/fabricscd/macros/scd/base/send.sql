@@ -32,7 +32,7 @@ end catch;
 {# The columns of `select <columns> from <rest>`, in the database and after the header of `spec`. Nothing is read. #}
 {% macro scd_describe(spec, probe, ctes, columns, rest, log=none) %}
   {% set scd = dbt if dbt.scd_quote else fabricscd %}
-  {% set sql = scd.scd_use_sql(scd.scd_workplace(spec).database) ~ '\n'
+  {% set sql = scd.scd_use_workplace_sql(spec) ~ '\n'
     ~ scd.scd_describe_sql(probe, spec.header, ctes, columns, rest) %}
   {% set described = scd.scd_read_columns(scd.scd_send(log, 'describe', sql)) %}
   {{ return(described or scd.scd_refuse('The warehouse could not tell the columns of the query.')) }}

@@ -7,7 +7,7 @@
 #}
 {% macro scd_batch_sql(spec, statements, setbacks={}, clean_up='', prelude='') -%}
   {%- set scd = dbt if dbt.scd_quote else fabricscd -%}
-{{ scd.scd_use_sql(scd.scd_workplace(spec).database) }}
+{{ scd.scd_use_workplace_sql(spec) }}
 {{ prelude -}}
 begin try
 

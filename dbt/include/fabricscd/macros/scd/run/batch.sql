@@ -81,7 +81,7 @@ end;
 {% macro scd_drop_stage(run, plan) %}
   {% set scd = dbt if dbt.scd_quote else fabricscd %}
   {% set sql = scd.scd_drop_ordinary_stage_sql(plan) %}
-  {% set use = scd.scd_use_sql(scd.scd_workplace(plan.history).database) %}
+  {% set use = scd.scd_use_workplace_sql(plan.history) %}
   {% do scd.scd_send(run.log, 'clean up', use ~ '\n' ~ sql) if sql %}
 {% endmacro %}
 

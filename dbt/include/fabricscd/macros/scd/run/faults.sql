@@ -3,7 +3,7 @@
 {# `faults` is a derived table with the key and the kind of each faulty row. #}
 {% macro scd_refuse_faults(run, plan, faults) %}
   {% set scd = dbt if dbt.scd_quote else fabricscd %}
-  {% set sql = scd.scd_use_sql(scd.scd_workplace(plan.history).database) ~ '\n'
+  {% set sql = scd.scd_use_workplace_sql(plan.history) ~ '\n'
     ~ scd.scd_examples_sql(plan, faults) %}
   {% set rows, examples = scd.scd_send(run.log, 'examples', sql), [] %}
   {% for row in rows if row['fault'] == rows[0]['fault'] %}

@@ -42,7 +42,7 @@ from (
 {# How many rows the query gives now: all, or those of the keys in the derived table `keys`. #}
 {% macro scd_source_rows_sql(plan, keys=none) -%}
   {%- set scd = dbt if dbt.scd_quote else fabricscd -%}
-{{ scd.scd_use_sql(scd.scd_workplace(plan.history).database) }}
+{{ scd.scd_use_workplace_sql(plan.history) }}
 {{ plan.history.header -}}
 with {{ scd.scd_source_sql(plan, plan.query) }}
 select count_big(*) as given
@@ -91,7 +91,7 @@ where s.object_id = object_id({{ scd.scd_literal(plan.history.local) }}) and lef
     {%- set arrived, gone = read.format('arrived', part.alias), read.format('gone', part.alias) -%}
     {%- do tests.append(arrived ~ ' = ' ~ gone if type else scd.scd_matches_sql(arrived, gone, part.type)) -%}
   {%- endfor -%}
-{{ scd.scd_use_sql(scd.scd_workplace(plan.history).database) }}
+{{ scd.scd_use_workplace_sql(plan.history) }}
 {{ plan.history.header -}}
 with {{ scd.scd_source_sql(plan, plan.query) }},
 scd__present as (select {{ key }} from scd__source),
