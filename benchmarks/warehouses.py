@@ -7,9 +7,9 @@ from typing import Any, NamedTuple
 
 import duckdb
 
-from dbt.adapters.fabricscd import drivers
-from dbt.adapters.fabricscd.auth import Tokens
-from dbt.adapters.fabricscd.credentials import FabricScdCredentials
+from dbt.adapters.fabricscd.connection import drivers
+from dbt.adapters.fabricscd.connection.auth import Tokens
+from dbt.adapters.fabricscd.connection.credentials import FabricScdCredentials
 
 ROWS_PER_FETCH = 10_000
 

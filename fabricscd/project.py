@@ -16,9 +16,9 @@ from dbt.cli.main import cli, dbtRunner, global_flags
 from dbt.context.providers import generate_runtime_macro_context
 from dbt_common.exceptions import DbtRuntimeError
 
-from dbt.adapters.fabricscd.credentials import FabricScdCredentials
-from dbt.adapters.fabricscd.errors import statement_error
-from dbt.adapters.fabricscd.pool import SessionPool
+from dbt.adapters.fabricscd.connection.credentials import FabricScdCredentials
+from dbt.adapters.fabricscd.connection.errors import statement_error
+from dbt.adapters.fabricscd.connection.pool import SessionPool
 from fabricscd.terminal import Refusal, say
 
 QUIETLY = ("--log-level", "none", "--no-write-json", "--no-send-anonymous-usage-stats")

@@ -11,33 +11,29 @@ from typing import Any
 
 import click
 
-from dbt.adapters.fabricscd.batch import Batch
 from dbt.adapters.fabricscd.tsql import quote
+from dbt.adapters.fabricscd.tsql.batch import Batch
+from dbt.adapters.fabricscd.tsql.lexer import mask
 from fabricscd import printing
 from fabricscd.project import Project, refusing
 from fabricscd.terminal import Refusal, counted, say
 
 TABLE_ROWS = 100
 FETCHED_ROWS = 10_000
-TOKEN = re.compile(
-    r"""'[^']*'?|"[^"]*"?|\[(?:[^\]]|\]\])*\]?|--[^\n]*|/\*.*?(?:\*/|\Z)"""
-    r"|(?P<go>^[ \t]*go[ \t\r;]*(?:--[^\n]*)?$)|(?P<semicolon>;)",
-    re.IGNORECASE | re.MULTILINE | re.DOTALL,
-)
+GO = re.compile(r"^[ \t]*go[ \t\r;]*$", re.MULTILINE)
 
 
 def batches(script: str) -> list[str]:
     """The parts between lines that say GO."""
-    breaks = [edge for token in TOKEN.finditer(script) if token["go"] for edge in token.span()]
-    edges = [0, *breaks, len(script)]
+    edges = [0, *(edge for line in GO.finditer(mask(script)) for edge in line.span()), len(script)]
     parts = [script[start:end] for start, end in zip(edges[::2], edges[1::2], strict=True)]
     return [part for part in parts if part.strip()]
 
 
 def is_finished(typed: str) -> bool:
     """Whether the text ends in a semicolon or GO, outside quotes and but for comments."""
-    code = TOKEN.sub(lambda token: "" if token[0][:2] == "--" else token[0], typed).rstrip()
-    return any(token.lastgroup and token.end() == len(code) for token in TOKEN.finditer(code))
+    last_line = mask(typed).rstrip().rpartition("\n")[2]
+    return last_line.endswith(";") or bool(GO.match(last_line))
 
 
 class Runner:

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from duckdb import DuckDBPyConnection
 
+from dbt.adapters.fabricscd.csv_values.reading import BadCell
 from dbt.adapters.fabricscd.embedded import Error, datatypes
 from dbt.adapters.fabricscd.embedded.datatypes import MAX, SqlType
 from dbt.adapters.fabricscd.embedded.translate.values import quote
@@ -62,13 +63,16 @@ def require_names(names: Sequence[str], declared: Mapping[str, SqlType]) -> None
         raise Refusal(f"--type names `{name}`, but the columns are {', '.join(names)}.")
 
 
-def first_where(reader: DuckDBPyConnection, value: str, condition: str) -> str | None:
-    """As text, the first `value` that meets the condition. NULL never does."""
-    found = reader.execute(
-        f"SELECT CAST({value} AS VARCHAR) FROM file_rows "
+def refuse_where(
+    reader: DuckDBPyConnection, name: str, value: str, condition: str, reason: str
+) -> None:
+    """Name the first `value` that meets the condition. NULL never does. Parquet has no lines."""
+    for line, text in reader.execute(
+        f"SELECT line, CAST({value} AS VARCHAR) FROM file_rows "
         f"WHERE {value} IS NOT NULL AND {condition} LIMIT 1"
-    ).fetchall()
-    return next((text if len(text) <= 60 else f"{text[:60]}..." for (text,) in found), None)
+    ).fetchall():
+        place = f"Line {line:,}, column" if line else "Column"
+        raise Refusal(f"{place} `{name}`: {BadCell(text, reason)}.")
 
 
 def sized(reader: DuckDBPyConnection, name: str, sql: str, kind: str = "varchar") -> Column:
@@ -103,6 +107,5 @@ def converted(reader: DuckDBPyConnection, column: Column, wanted: SqlType) -> Co
     elif wanted.name == old.name and wanted.name in datatypes.FRACTIONAL:
         surplus = f"microsecond({sql}) % {10 ** (6 - wanted.scale)}"
         new, fits = f"{sql} - to_microseconds({surplus})", "true"
-    if (misfit := first_where(reader, sql, f"NOT coalesce({fits}, false)")) is not None:
-        raise Refusal(f"`{column.name}` holds {misfit!r}, which {wanted} cannot store as it is.")
+    refuse_where(reader, column.name, sql, f"NOT coalesce({fits}, false)", f"does not fit {wanted}")
     return column._replace(type=wanted, sql=new)

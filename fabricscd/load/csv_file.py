@@ -10,10 +10,11 @@ from typing import NamedTuple
 
 import duckdb
 
+from dbt.adapters.fabricscd.csv_values.reading import Conventions
 from dbt.adapters.fabricscd.embedded.datatypes import SqlType
 from dbt.adapters.fabricscd.embedded.translate.values import quote
+from fabricscd.load import csv_columns
 from fabricscd.load.columns import MAX_VALUE_BYTES, Column, path_sql, require_names
-from fabricscd.load.spellings import Spellings
 from fabricscd.terminal import Refusal, counted
 
 DELIMITERS = ",;\t|"
@@ -54,11 +55,13 @@ def read(
         _read_cells(reader, rows, layout, options.nulls)
     except duckdb.InvalidInputException as error:
         raise Refusal("A row has spaces before an opening quote, or is over 16 MB long.") from error
-    spellings = Spellings(reader, options.decimal, options.dates, layout.delimiter)
+    conventions = Conventions(layout.delimiter, options.decimal, options.dates)
     columns = []
     for number, name in enumerate(layout.names):
         if name:
-            columns.append(spellings.column(name, f"c{number}", declared.get(name)))
+            columns.append(
+                csv_columns.column(reader, name, f"c{number}", declared.get(name), conventions)
+            )
         elif reader.execute(f"FROM file_rows WHERE c{number} <> '' LIMIT 1").fetchall():
             raise Refusal(
                 f"Column {number + 1} has no name in line {layout.lines_above}. Name it, or "
@@ -139,21 +142,21 @@ def _delimiter(lines: list[str]) -> str:
 
 
 def _records(lines: Iterable[str], layout: Layout) -> Iterator[str]:
-    """Each row as it is written, but all with one line ending, since DuckDB takes no mixture."""
+    """Each row after its line's number. All get one line ending, since DuckDB takes no mixture."""
     lines, again = itertools.tee(lines)
     rows = csv.reader(lines, delimiter=layout.delimiter, skipinitialspace=True, strict=True)
     width, done = len(layout.names), 0
     try:
         for row in rows:
-            record = next(again)
+            line, record = layout.lines_above + done + 1, next(again)
             if rows.line_num > done + 1:
                 record += "".join(itertools.islice(again, rows.line_num - done - 1))
             # In a file of one column, a blank line is a NULL.
             if len(row) == width or (width == 1 and not row):
-                yield record.rstrip("\r\n") + "\n"
+                yield f"{line}{layout.delimiter}" + record.rstrip("\r\n") + "\n"
             elif any(row):
                 raise Refusal(
-                    f"Line {layout.lines_above + done + 1:,} has {counted(len(row), 'cell')}, and "
+                    f"Line {line:,} has {counted(len(row), 'cell')}, and "
                     f"the header names {width}. Check its quotes, --delimiter and --skip."
                 )
             done = rows.line_num
@@ -168,6 +171,7 @@ def _read_cells(
     reader: duckdb.DuckDBPyConnection, rows: Path, layout: Layout, nulls: tuple[str, ...]
 ) -> None:
     aliases = [f"c{number}" for number in range(len(layout.names))]
+    types = {"line": "BIGINT", **dict.fromkeys(aliases, "VARCHAR")}
     cells, nulls = aliases, (*NULLS, *nulls)
     if layout.is_spaced:
         cells = ["c0", *(f"regexp_replace({each}, '^ ', '') AS {each}" for each in aliases[1:])]
@@ -176,9 +180,9 @@ def _read_cells(
     has_cells = f"coalesce({', '.join(aliases)}) IS NOT NULL" if len(aliases) > 1 else "true"
     reader.execute(
         f"""
-        CREATE TABLE file_rows AS SELECT {", ".join(cells)} FROM read_csv(
+        CREATE TABLE file_rows AS SELECT line, {", ".join(cells)} FROM read_csv(
             {path_sql(rows)}, auto_detect = false, header = false, hive_partitioning = false,
-            columns = {dict.fromkeys(aliases, "VARCHAR")}, delim = {quote(layout.delimiter)},
+            columns = {types}, delim = {quote(layout.delimiter)},
             quote = '"', escape = '"', new_line = '\\n', max_line_size = {MAX_VALUE_BYTES},
             nullstr = [{", ".join(map(quote, nulls))}], allow_quoted_nulls = false
         ) WHERE {has_cells}

@@ -12,8 +12,8 @@ from fabricscd.load.columns import (
     TIME,
     Column,
     converted,
-    first_where,
     path_sql,
+    refuse_where,
     require_names,
     sized,
 )
@@ -41,8 +41,10 @@ def read(reader: DuckDBPyConnection, file: Path, declared: Mapping[str, SqlType]
     fields = _fields(reader, file)
     require_names([name for name, _ in fields], declared)
     aliases = [f"c{number}" for number in range(len(fields))]
-    reader.execute(f"CREATE VIEW file_rows ({', '.join(aliases)}) AS FROM {source}")
-    columns, kinds = [], reader.view("file_rows").types
+    reader.execute(
+        f"CREATE VIEW file_rows ({', '.join(aliases)}, line) AS SELECT *, NULL FROM {source}"
+    )
+    columns, kinds = [], reader.view("file_rows").types[:-1]
     for (name, physical), sql, kind in zip(fields, aliases, kinds, strict=True):
         if physical == "INT96":
             sql, kind = f"({sql}.date || ' ' || {sql}.time)", reader.type("TIMESTAMP_NS")
@@ -87,8 +89,7 @@ def _column(reader: DuckDBPyConnection, name: str, sql: str, kind: Any, declared
     value, as_text = f"CAST({sql} AS {stored.duckdb})", f"--type {name}=varchar"
 
     def refuse_any(condition: str, remedy: str) -> None:
-        if misfit := first_where(reader, sql, condition):
-            raise Refusal(f"`{name}` holds {misfit}, which Fabric's {stored} cannot. {remedy}.")
+        refuse_where(reader, name, sql, condition, f"does not fit Fabric's {stored}. {remedy}")
 
     if kind.id == "time with time zone":
         value = f"CAST(timezone('UTC', {sql}) AS TIME)"

@@ -13,14 +13,15 @@ from dbt.adapters.capability import Capability, CapabilityDict, CapabilitySuppor
 from dbt.adapters.events.logging import AdapterLogger
 from dbt_common.contracts.constraints import ConstraintType
 
-from dbt.adapters.fabricscd import contracts, dispatch, packages
-from dbt.adapters.fabricscd.builds import BuildSupport
 from dbt.adapters.fabricscd.column import FabricScdColumn
-from dbt.adapters.fabricscd.connections import FabricScdConnectionManager
+from dbt.adapters.fabricscd.connection.manager import FabricScdConnectionManager
+from dbt.adapters.fabricscd.connection.responses import Response
+from dbt.adapters.fabricscd.materializations import contracts
+from dbt.adapters.fabricscd.materializations.builds import BuildSupport
+from dbt.adapters.fabricscd.materializations.snapshots import SnapshotSupport
+from dbt.adapters.fabricscd.patches import dispatch, packages
 from dbt.adapters.fabricscd.relation import FabricScdRelation
-from dbt.adapters.fabricscd.responses import Response
 from dbt.adapters.fabricscd.seeds import Seed
-from dbt.adapters.fabricscd.snapshots import SnapshotSupport
 from dbt.adapters.fabricscd.tsql import quote, text_literal
 
 if TYPE_CHECKING:

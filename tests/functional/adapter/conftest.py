@@ -1,6 +1,6 @@
 import pytest
 
-from dbt.adapters.fabricscd.session import Session
+from dbt.adapters.fabricscd.connection.session import Session
 
 
 @pytest.fixture

@@ -7,7 +7,7 @@ import pytest
 import yaml
 from dbt.tests.util import run_dbt
 
-from dbt.adapters.fabricscd.credentials import FabricScdCredentials
+from dbt.adapters.fabricscd.connection.credentials import FabricScdCredentials
 from tests.functional.adapter.support import model, rows
 
 

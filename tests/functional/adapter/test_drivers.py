@@ -10,8 +10,8 @@ import pytest
 from dbt.adapters.exceptions import FailedToConnectError
 from dbt_common.exceptions import DbtDatabaseError
 
-from dbt.adapters.fabricscd.handle import Handle
-from dbt.adapters.fabricscd.pool import SessionPool
+from dbt.adapters.fabricscd.connection.handle import Handle
+from dbt.adapters.fabricscd.connection.pool import SessionPool
 from tests.unit.adapter.fakes import credentials
 
 pytestmark = pytest.mark.server_only("the embedded engine needs no driver")

@@ -6,8 +6,8 @@ from collections import defaultdict
 import pytest
 from dbt.tests.util import run_dbt
 
+from dbt.adapters.fabricscd.connection.session import Session
 from dbt.adapters.fabricscd.embedded.syntax import statements as st
-from dbt.adapters.fabricscd.session import Session
 from tests.functional.adapter.support import model, outcomes, rows, staging_tables, write
 from tests.statements import DDL, Refusal, watching
 

@@ -3,8 +3,8 @@
 import pytest
 from dbt.tests.util import run_dbt
 
-from dbt.adapters.fabricscd.errors import ConnectionLost
-from dbt.adapters.fabricscd.session import Session
+from dbt.adapters.fabricscd.connection.errors import ConnectionLost
+from dbt.adapters.fabricscd.connection.session import Session
 from tests.functional.adapter.support import (
     model,
     object_id,

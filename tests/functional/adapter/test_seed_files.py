@@ -3,7 +3,6 @@
 import csv
 import datetime as dt
 import io
-import re
 from decimal import Decimal
 
 import pytest
@@ -47,7 +46,7 @@ class TestSeeds:
             "bytes": "varbinary(max)",
         }
         seeds = {
-            "typed": {"+column_types": {"n": "int"}},
+            "typed": {"+column_types": {"n": "int not null"}},
             "saved": {"+column_types": declared, "+meta": {"date_order": "dmy"}},
         }
         return {"seeds": {"+query_tag": "seeds", "test": seeds}}
@@ -68,7 +67,7 @@ class TestSeeds:
             (2, 34000, None, None, None, "Zoë", "a, b", b"\x01"),
         ]
         result = load(project, "saved", "name\nninechars\n", passes=False)
-        assert re.search("truncated|too long", result.message)
+        assert "line 2, column `name`: `ninechars` has 9" in result.message
 
     def test_text_arrives_unchanged(self, project):
         table = [*enumerate(TEXTS), (99, None)]
@@ -102,18 +101,10 @@ class TestSeeds:
         assert rows(project, "grows") == [(1.5, "b" * 40)]
         assert column_types(project, "grows") == {"n": "float", "v": "varchar(40)"}
 
-    @pytest.mark.parametrize(
-        "header",
-        [
-            "n",
-            pytest.param(
-                "n,added", marks=pytest.mark.not_on_babelfish("its CATCH misses a bad literal")
-            ),
-        ],
-    )
+    @pytest.mark.parametrize("header", ["n", "n,added"])
     def test_a_late_bad_value_leaves_the_old_rows(self, project, header):
         load(project, "typed", "n\n1\n")
-        load(project, "typed", header + "\n" + "2\n" * 1500 + "two\n", passes=False)
+        load(project, "typed", header + "\n" + "2\n" * 1500 + "null\n", passes=False)
         assert rows(project, "typed") == [(1,)]
         assert "typed__dbt_tmp" not in relations(project)
 

@@ -3,7 +3,7 @@
 from contextlib import contextmanager
 from unittest import mock
 
-from dbt.adapters.fabricscd.session import Session
+from dbt.adapters.fabricscd.connection.session import Session
 
 
 @contextmanager

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from dbt.adapters.fabricscd.session import Session
+from dbt.adapters.fabricscd.connection.session import Session
 from tests.statements import ALTER_COLUMN, TEMP_FROM_ANOTHER_DATABASE, Refusal, watching
 
 DOCS = Path(__file__).parents[3] / "docs" / "doctor.md"

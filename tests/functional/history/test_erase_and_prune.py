@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from dbt.adapters.fabricscd.session import Session
+from dbt.adapters.fabricscd.connection.session import Session
 from tests.functional.adapter.support import relations
 from tests.functional.history.faults import failing_commit, overtaken
 from tests.functional.history.support import META, backup_in, day, snapshot

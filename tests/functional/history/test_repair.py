@@ -9,7 +9,7 @@ from collections import defaultdict
 
 import pytest
 
-from dbt.adapters.fabricscd.session import Session
+from dbt.adapters.fabricscd.connection.session import Session
 from tests.functional.adapter.support import relations
 from tests.functional.history.faults import overtaken
 from tests.functional.history.support import META, backup_in, day, ordered, snapshot

@@ -2,8 +2,8 @@
 
 import pytest
 
+from dbt.adapters.fabricscd.connection.session import Session
 from dbt.adapters.fabricscd.embedded.translate.tables import TableTranslation
-from dbt.adapters.fabricscd.session import Session
 from tests.functional.snapshots.support import CHECK, TIMESTAMP, day
 
 pytestmark = pytest.mark.embedded_only("the policy is made up, inside the embedded engine")

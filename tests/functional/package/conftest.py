@@ -1,10 +1,13 @@
 """Here the profile is of type fabric: Microsoft's adapter, with only its `connect` replaced."""
 
 import time
+from contextlib import closing
 from unittest import mock
 
 import pytest
+from dbt.tests.util import run_dbt, update_config_file
 
+from dbt.adapters.fabricscd import embedded
 from tests.functional.package.driver import Driver, library
 from tests.functional.package.support import OPT_IN, REPOSITORY, copy_package
 from tests.functional.snapshots.support import Snapshots
@@ -46,3 +49,30 @@ def macros():
 @pytest.fixture(scope="class")
 def scd(project):
     return Snapshots(project)
+
+
+@pytest.fixture
+def beside(project, adapter_output, dbt_profile_data):
+    """Runs commands under dbt-fabric, and then under this adapter.
+
+    Gives for each, by the number of a node that the last command built, the type and the values
+    of its column `v`.
+    """
+    outputs = dbt_profile_data["test"]["outputs"]
+    outputs["ours"] = {**adapter_output, "schema": f"{project.test_schema}_ours"}
+    update_config_file(dbt_profile_data, project.profiles_dir, "profiles.yml")
+
+    def built(target, commands):
+        for command in commands:
+            results = run_dbt([command, "--target", target], expect_pass=None)
+        nodes = [r.node for r in results if r.status == "success" and r.node.name[1:].isdigit()]
+        return {int(node.name[1:]): column(node.relation_name) for node in nodes}
+
+    def column(table):
+        described = warehouse.execute(f"exec sp_describe_first_result_set N'select v from {table}'")
+        kind = described.fetchone()[5]
+        return kind, [v for (v,) in warehouse.execute(f"select v from {table} order by id")]
+
+    with closing(embedded.connect(adapter_output["path"], "wh")) as warehouse:
+        yield lambda *commands: (built("default", commands), built("ours", commands))
+    run_dbt(["parse"])

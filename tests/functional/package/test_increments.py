@@ -7,13 +7,10 @@ import datetime as dt
 import os
 import random
 import re
-from contextlib import closing
 from decimal import Decimal
 
 import pytest
-from dbt.tests.util import run_dbt, update_config_file
 
-from dbt.adapters.fabricscd import embedded
 from tests.functional.adapter.test_increments import incremental, row
 
 pytestmark = pytest.mark.embedded_only("dbt-fabric's own models need MERGE and CTAS")
@@ -60,29 +57,8 @@ class TestBesideDbtFabric:
             for number, (old, new, config) in enumerate(map(drawn, range(PAIRS)))
         }
 
-    def built(self, warehouse, target):
-        """For each model whose increment succeeds: its column's type, and its values."""
-        run_dbt(["run", "--target", target])
-        results = run_dbt(["run", "--target", target], expect_pass=None)
-        built = {}
-        for node in (r.node for r in results if r.status == "success" and r.node.name[0] == "m"):
-            described = f"exec sp_describe_first_result_set N'select v from {node.relation_name}'"
-            values = warehouse.execute(f"select v from {node.relation_name} order by id")
-            built[int(node.name[1:])] = (
-                warehouse.execute(described).fetchone()[5],
-                [v for (v,) in values],
-            )
-        return built
-
-    def test_what_it_builds_right_is_built_the_same(
-        self, project, adapter_output, dbt_profile_data
-    ):
-        outputs = dbt_profile_data["test"]["outputs"]
-        outputs["ours"] = {**adapter_output, "schema": f"{project.test_schema}_ours"}
-        update_config_file(dbt_profile_data, project.profiles_dir, "profiles.yml")
-        with closing(embedded.connect(adapter_output["path"], "wh")) as warehouse:
-            theirs, ours = self.built(warehouse, "default"), self.built(warehouse, "ours")
-        run_dbt(["parse"])
+    def test_what_it_builds_right_is_built_the_same(self, beside):
+        theirs, ours = beside("run", "run")
         alike = 0
         for number in range(PAIRS):
             old, new, _ = case = drawn(number)

@@ -1,8 +1,8 @@
 import pytest
 from dbt_common.events.contextvars import get_node_info
 
-from dbt.adapters.fabricscd import snapshots as retrying
-from dbt.adapters.fabricscd.session import Session
+from dbt.adapters.fabricscd.connection.session import Session
+from dbt.adapters.fabricscd.materializations import snapshots as retrying
 from tests.functional.history.conftest import bench  # noqa: F401
 from tests.functional.snapshots.support import Snapshots
 

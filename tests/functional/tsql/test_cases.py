@@ -21,9 +21,9 @@ from pathlib import Path
 import pytest
 import yaml
 
-from dbt.adapters.fabricscd.auth import Tokens
-from dbt.adapters.fabricscd.credentials import FabricScdCredentials
-from dbt.adapters.fabricscd.drivers import connect_embedded, connect_server
+from dbt.adapters.fabricscd.connection.auth import Tokens
+from dbt.adapters.fabricscd.connection.credentials import FabricScdCredentials
+from dbt.adapters.fabricscd.connection.drivers import connect_embedded, connect_server
 from tests.targets import profile_output
 
 INPUTS = {"value": "select {}", "holds": "select case when {} then 1 else 0 end", "sql": "{}"}

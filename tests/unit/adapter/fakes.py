@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
-from dbt.adapters.fabricscd.credentials import FabricScdCredentials
-from dbt.adapters.fabricscd.pool import DESCRIBE_SERVER, SessionPool
+from dbt.adapters.fabricscd.connection.credentials import FabricScdCredentials
+from dbt.adapters.fabricscd.connection.pool import DESCRIBE_SERVER, SessionPool
 
 
 def credentials(**keys):
@@ -31,8 +31,12 @@ class Warehouse:
         self.late_errors = []
 
     def pool(self, monkeypatch, **keys):
-        monkeypatch.setattr("dbt.adapters.fabricscd.drivers.connect_server", self.connect)
-        monkeypatch.setattr("dbt.adapters.fabricscd.pool.time.sleep", lambda seconds: None)
+        monkeypatch.setattr(
+            "dbt.adapters.fabricscd.connection.drivers.connect_server", self.connect
+        )
+        monkeypatch.setattr(
+            "dbt.adapters.fabricscd.connection.pool.time.sleep", lambda seconds: None
+        )
         return SessionPool(credentials(**keys), Path())
 
     def connect(self, *_):

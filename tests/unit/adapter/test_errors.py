@@ -4,9 +4,9 @@ import pytest
 from dbt.adapters.exceptions import FailedToConnectError
 from dbt_common.exceptions import DbtDatabaseError
 
-from dbt.adapters.fabricscd.connections import FabricScdConnectionManager
-from dbt.adapters.fabricscd.errors import ConnectionLost, WriteConflict, statement_error
-from dbt.adapters.fabricscd.session import Session
+from dbt.adapters.fabricscd.connection.errors import ConnectionLost, WriteConflict, statement_error
+from dbt.adapters.fabricscd.connection.manager import FabricScdConnectionManager
+from dbt.adapters.fabricscd.connection.session import Session
 from tests.unit.adapter.fakes import Cursor, Warehouse, odbc_error
 
 UPDATE = (
@@ -59,7 +59,7 @@ def test_an_error_is_told_by_its_own_number_and_words(report, text, number, kind
 def test_a_login_waits_a_minute_for_a_system_update(monkeypatch, number):
     warehouse = Warehouse()
     pool = warehouse.pool(monkeypatch)
-    monkeypatch.setattr("dbt.adapters.fabricscd.pool.time.sleep", (pauses := []).append)
+    monkeypatch.setattr("dbt.adapters.fabricscd.connection.pool.time.sleep", (pauses := []).append)
     warehouse.login_errors = [odbc_error("28000", f"Login failed. {UPDATE}", number)] * 5
     with pytest.raises(FailedToConnectError, match="unavailable during a system update"):
         pool.take()

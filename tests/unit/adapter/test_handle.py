@@ -2,9 +2,9 @@ import pytest
 from dbt.adapters.exceptions import FailedToConnectError
 from dbt_common.exceptions import DbtDatabaseError
 
-from dbt.adapters.fabricscd.batch import STILL_OPEN
-from dbt.adapters.fabricscd.errors import ConnectionLost, WriteConflict
-from dbt.adapters.fabricscd.handle import BEGIN, COMMIT, ROLLBACK, Handle
+from dbt.adapters.fabricscd.connection.errors import ConnectionLost, WriteConflict
+from dbt.adapters.fabricscd.connection.handle import BEGIN, COMMIT, ROLLBACK, Handle
+from dbt.adapters.fabricscd.tsql.batch import STILL_OPEN
 from tests.unit.adapter.fakes import Warehouse, odbc_error
 
 LOST = odbc_error("08S01", "Communication link failure")

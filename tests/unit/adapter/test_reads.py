@@ -2,8 +2,8 @@ import re
 
 import pytest
 
-from dbt.adapters.fabricscd.object_names import object_names
-from dbt.adapters.fabricscd.reads import Name, may_read
+from dbt.adapters.fabricscd.materializations.reads import Name, may_read
+from dbt.adapters.fabricscd.tsql.names import mentions
 
 VIEWS = {
     Name("wh", "dbo", "stg_orders"): 'create view dbo.stg_orders as select * from "raw"."orders"',
@@ -36,6 +36,8 @@ def catalog(database, query):
         ("select * from -- the raw ones.\norders", True),
         ("-- orders as (\nselect * from orders", True),
         ("with orders as (select * from dbo.orders) select * from orders", True),
+        ("select * from /* with orders as ( */ .dbo.orders", True),
+        ("select 'orders' as origin /* from orders */", False),
         ("select * from dbo.digest", True),
         ("select * from dbo.secret", True),
         ('select * from "lake"."dbo"."back"', True),
@@ -70,4 +72,4 @@ def test_a_query_may_read_a_table(sql, expected):
     ],
 )
 def test_only_the_names_of_objects_are_looked_up(sql, expected):
-    assert [".".join(parts) for parts in object_names(sql)] == expected.split()
+    assert [".".join(each.parts) for each in mentions(sql) if each.is_object] == expected.split()

@@ -1,7 +1,7 @@
 import pytest
 from dbt_common.exceptions import CompilationError
 
-from dbt.adapters.fabricscd import seed_types, seeds
+from dbt.adapters.fabricscd import seeds
 from dbt.adapters.fabricscd.column import FabricScdColumn
 from dbt.adapters.fabricscd.seeds import Seed
 
@@ -62,22 +62,26 @@ def test_the_way_a_file_was_saved_makes_no_difference(read, content):
         (["1", "1.5", "1.2E+03"], "float"),
         (["1.5", "12345678901234567.5"], "decimal(38,1)"),
         (["TRUE", "false"], "bit"),
-        (["2026-01-02", "2026-01-02 03:04"], "datetime2(6)"),
+        (["2026-01-02T03:04", "2026-01-02T03:04:05.678Z"], "datetime2(6)"),
+        (["2026-01-02", "2026-01-02 03:04:05"], "varchar(19)"),
+        (["2026-01-02 03:04:05.678"], "varchar(23)"),
+        (["9999-12-31T23:00:00-05:00"], "varchar(25)"),
+        (["9" * 5000], "varchar(5000)"),
         *(
             ([text], "varchar(16)")
             for text in ("007", "1,5", "$3", "+4930123", "1e5", "NaN", "01/02/2026", "2026-02-30")
         ),
-        (["2026-01-02 03:04:05.1234567"], "varchar(27)"),
+        (["2026-01-02T03:04:05.1234567"], "varchar(27)"),
         (["é" * 4000], "varchar(8000)"),
         (["é" * 4001], "varchar(max)"),
     ],
 )
-def test_a_type_loses_nothing(cells, data_type):
-    assert seed_types.infer(cells, utf8=True).name == data_type
+def test_a_type_loses_nothing(column, cells, data_type):
+    assert column(cells)[0] == data_type
 
 
-def test_other_scripts_need_nvarchar_where_varchar_is_not_utf8():
-    assert seed_types.infer(["東京"], utf8=False).name == "nvarchar(16)"
+def test_other_scripts_need_nvarchar_where_varchar_is_not_utf8(column):
+    assert column(["東京"], collation="Latin1_General_CI_AS")[0] == "nvarchar(16)"
 
 
 @pytest.mark.parametrize(
@@ -124,10 +128,10 @@ def test_with_one_column_only_an_empty_line_between_values_is_a_row(read):
 @pytest.mark.parametrize(
     ("cells", "declared", "data_type", "literals", "warning"),
     [
-        (["1,234.75", "34,000"], None, "float", ["1234.75e0", "34000e0"], None),
+        (["1,234.75", "34,000"], None, "float", ["1234.75e0", "34000.0e0"], None),
         (["-1,234,567", "34,000", "5"], None, "int", ["-1234567", "34000", "5"], None),
         (["12,34,567"], None, "int", ["1234567"], None),
-        (["34,000", "2.5"], None, "float", ["34000e0", "2.5e0"], None),
+        (["34,000", "2.5"], None, "float", ["34000.0e0", "2.5e0"], None),
         (["34,000", "5"], None, "int", ["34000", "5"], "`34,000` is read as 34000"),
         (["1,500", "2,5"], None, "varchar(16)", ["N'1,500'", "N'2,5'"], "`2,5` is no plain"),
         (["0,500"], None, "varchar(16)", ["N'0,500'"], "`0,500` is no plain"),
@@ -135,24 +139,24 @@ def test_with_one_column_only_an_empty_line_between_values_is_a_row(read):
         (["1,200", "many"], None, "varchar(16)", ["N'1,200'", "N'many'"], None),
         (["007", "1.2.3"], None, "varchar(16)", ["N'007'", "N'1.2.3'"], None),
         (["1234567.0", "+5", "7.", "12E3"], None, "int", ["1234567", "5", "7", "12000"], None),
-        (["+.5", "1.5e3", "12.5E-1"], None, "float", [".5e0", "1.5e3", "12.5E-1"], None),
-        (["1.2E+30"], None, "float", ["1.2E+30"], None),
+        (["+.5", "1.5e3", "12.5E-1"], None, "float", ["0.5e0", "1500.0e0", "1.25e0"], None),
+        (["1.2E+30"], None, "float", ["1.2e+30"], None),
         (["2026-1-2"], None, "date", ["'2026-01-02'"], None),
         (
-            ["2026-1-2 3:04:05", "20260102T030405,5+0100"],
+            ["2026-01-02T03:04:05", "20260102T030405,5+0100"],
             None,
             "datetime2(6)",
-            ["'2026-01-02 03:04:05'", "'2026-01-02 02:04:05.500000'"],
+            ["'2026-01-02 03:04:05'", "'2026-01-02 02:04:05.5'"],
             None,
         ),
-        (["34,000"], "int", "int", ["N'34000'"], None),
+        (["34,000", "7.0"], "int", "int", ["34000", "7"], None),
         (["34,000"], "varchar(9)", "varchar(9)", ["N'34,000'"], None),
         (["34,000"], "float", "float", ["N'34000'"], "`34,000` is read as 34000"),
         (["1,234.75"], "decimal(9,2)", "decimal(9,2)", ["N'1234.75'"], None),
         (["1.234,75", "1,500"], "decimal(9,2)", "decimal(9,2)", ["N'1234.75'", "N'1.500'"], None),
         (["1.255"], "decimal(9, 2)", "decimal(9, 2)", ["N'1.255'"], "`1.255` is finer than"),
-        (["2026-01-02 03:04"], "date", "date", ["N'2026-01-02 03:04'"], "is finer than date"),
-        (["2026-01-02 12:00 AM"], "date", "date", ["N'2026-01-02 12:00 AM'"], None),
+        (["2026-01-02 03:04"], "date", "date", ["N'2026-01-02 03:04:00'"], "is finer than date"),
+        (["2026-01-02 12:00 AM"], "date", "date", ["N'2026-01-02 00:00:00'"], None),
         (["03:04:05.5"], "time(0)", "time(0)", ["N'03:04:05.5'"], "is finer than time(0)"),
     ],
 )
@@ -172,13 +176,26 @@ def test_a_value_that_may_not_be_what_was_meant_gets_a_warning(
         (["1.2.2026", "1.2.50"], "date", "dmy", ["2026-02-01", "1950-02-01"]),
         (["01-02-2026"], "date", "mdy", ["2026-01-02"]),
         (["2/2/2026", "2026/1/2"], "date", "dmy", ["2026-02-02", "2026-01-02"]),
-        (["2/2/2026", "2 Jan 2026"], "date", None, ["2026-02-02", "2 Jan 2026"]),
-        (["13/02/2026 3:04 PM"], "datetime2", None, ["2026-02-13 3:04 PM"]),
-        (["2026-01-02 03:04"], "datetime", None, ["20260102 03:04"]),
+        (["2/2/2026", "2 Jan 2026"], "date", None, ["2026-02-02", "2026-01-02"]),
+        (["02-JAN-50", "March 3, 2026"], "date", None, ["1950-01-02", "2026-03-03"]),
+        (["20260102", "May 2026"], "date", None, ["2026-01-02", "2026-05-01"]),
+        (["Jan 2 2026 3:04:05:060PM"], "datetime2", None, ["2026-01-02 15:04:05.06"]),
+        (["2026-01-02 00:30+01"], "datetime2", None, ["2026-01-01 23:30:00"]),
+        (["13/02/2026 3:04 PM"], "datetime2", None, ["2026-02-13 15:04:00"]),
+        (["2026-01-02 03:04"], "datetime", None, ["20260102 03:04:00"]),
     ],
 )
 def test_day_and_month_keep_their_places(column, cells, declared, order, texts):
     assert column(cells, declared, meta={"date_order": order})[1] == [f"N'{t}'" for t in texts]
+
+
+def test_among_semicolons_a_comma_that_may_be_either_is_refused(read):
+    content = "id;kg\n1;1,250\n"
+    with pytest.raises(CompilationError, match=r"line 2, column `kg`: `1,250`.*decimal_mark"):
+        read(content, delimiter=";")
+    for mark, literal in (("comma", "1.25e0"), ("point", "1250")):
+        seed = read(content, delimiter=";", meta={"decimal_mark": mark})
+        assert seed.columns[1].literals == {"1,250": literal}
 
 
 def test_one_date_column_shows_the_order_of_another(read):
@@ -192,10 +209,20 @@ def test_one_date_column_shows_the_order_of_another(read):
         (["1/1/2026", "01/02/2026"], "date", "line 3, column `v`: `01/02/2026` may have its day"),
         (["01.02.2026 10:00"], "timestamp", "may have its day"),
         (["26-01-02"], "date", "may have its day"),
-        (["010226"], "date", "in any order"),
+        (["010226"], "date", "write it as YYYY-MM-DD"),
         (["13/01/2026", "01/13/2026"], "date", "line 2.*day first, but `01/13/2026` its month"),
         (["31/02/2026"], "date", "is no date"),
-        (["1,5", "2.5"], "decimal(9,2)", "`1,5` has a comma that neither"),
+        (["1,5", "2.5"], "decimal(9,2)", "line 3, column `v`: `2.5` is no number"),
+        (["1", "N/A"], "float", "line 3, column `v`: `N/A` is no number"),
+        (["1", "1.5"], "int", "line 3, column `v`: `1.5` does not fit int"),
+        (["-32768", "32768"], "smallint", "`32768` does not fit smallint"),
+        (["99.9", "100"], "decimal(3,1)", "`100` does not fit decimal"),
+        (["0", "yes"], "boolean", "`yes` is neither true nor false"),
+        (["Zoe ", "Zoë"], "varchar(3)", "`Zoë` has 4 bytes"),
+        (["2026-01-02", "soon"], "date", "line 3, column `v`: `soon` is no date"),
+        (["25:00"], "time", "`25:00` is no date or time"),
+        (["10:00"], "date", "`10:00` has no date"),
+        (["12"], "uniqueidentifier", "`12` is no uniqueidentifier"),
         (["0x0102", "0x010203"], "varbinary(2)", "line 3.*3 bytes, too many for varbinary"),
         (["0x0102"], "binary", "2 bytes, too many"),
         (["0x01); drop table t"], "varbinary", "is no binary value"),

@@ -5,7 +5,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from dbt.adapters.fabricscd.session import Session
+from dbt.adapters.fabricscd.connection.session import Session
 
 
 class SlowToCancel:

@@ -8,9 +8,9 @@ import pytest
 from dbt.adapters.exceptions import FailedToConnectError
 from dbt_common.exceptions import DbtConfigError
 
-from dbt.adapters.fabricscd import credentials as profile
-from dbt.adapters.fabricscd import drivers
-from dbt.adapters.fabricscd.auth import SCOPE, Tokens
+from dbt.adapters.fabricscd.connection import credentials as profile
+from dbt.adapters.fabricscd.connection import drivers
+from dbt.adapters.fabricscd.connection.auth import SCOPE, Tokens
 from tests.unit.adapter.fakes import credentials
 
 PRINCIPAL = {"tenant_id": "t", "client_id": "c", "client_secret": "hunter2"}

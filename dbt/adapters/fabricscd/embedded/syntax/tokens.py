@@ -4,6 +4,7 @@ import re
 
 from sqlglot.tokens import Token, Tokenizer, TokenType
 
+from ...tsql import lexer
 from ..errors import Error, on_line
 
 RESERVED = """
@@ -37,24 +38,9 @@ BEFORE_BY = {"ORDER": TokenType.ORDER_BY, "PARTITION": TokenType.PARTITION_BY}
 # One token for all the rows after VALUES when they hold only literals, as a seed's do.
 LITERAL_ROWS = TokenType.VALUES
 
-_STRING = r"[Nn]?'[^']*(?:''[^']*)*'"
-_NUMBER = r"(?:[0-9]+(?:\.[0-9]*)?|\.[0-9]+)(?:[eE][+-]?[0-9]+)?"
-_CELL = rf"{_STRING}|-?{_NUMBER}|null|NULL"
+_CELL = rf"[Nn]?{lexer.STRING}|-?{lexer.NUMBER}|null|NULL"
 _ROW = re.compile(rf"\s*\(\s*(?:{_CELL})\s*(?:,\s*(?:{_CELL})\s*)*\)\s*")
 _CELLS = re.compile(rf"{_CELL}|\)")
-_COMMENT_MARK = re.compile(r"/\*|\*/")
-_TOKEN = re.compile(
-    rf"""\s*(?:
-        (?P<comment>--[^\r\n]*|/\*|\Z)
-      | (?P<string>{_STRING})
-      | (?P<hex>0[xX][0-9a-fA-F]*)
-      | (?P<number>{_NUMBER})
-      | (?P<word>(?:[\w@\#]|[^\x00-\x7f\s])(?:[\w@\#$]|[^\x00-\x7f\s])*)
-      | (?P<name>\[[^\]]*(?:\]\][^\]]*)*\]|"[^"]*(?:""[^"]*)*")
-      | (?P<sign><[>=]|[>!]=|![<>]|\|\||\S)
-    )""",
-    re.VERBOSE,
-)
 
 
 def tokenize(sql: str) -> list[Token]:
@@ -63,13 +49,12 @@ def tokenize(sql: str) -> list[Token]:
     Each parameter marker becomes a variable named ?1, ?2 and so on.
     """
     tokens: list[Token] = []
-    position = markers = 0
-    while found := position < len(sql) and _TOKEN.match(sql, position):
+    markers, source = 0, lexer.tokens(sql)
+    while found := next(source, None):
         group = str(found.lastgroup)
         text, position = found[group], found.end()
         if group == "comment":
-            position = _comment_end(sql, position) if text == "/*" else position
-            continue
+            raise on_line(Error(113, "Missing end comment mark '*/'."), sql, position)
         word = text.upper() if group == "word" else ""
         if word == "GO" and _alone_on_its_line(sql, position - 2, position):
             error = Error(
@@ -93,7 +78,7 @@ def tokenize(sql: str) -> list[Token]:
         tokens[-1].start = found.start(group)
         if word == "VALUES" and (end := _rows_end(sql, position)):
             tokens.append(Token(LITERAL_ROWS, sql[position:end], start=position))
-            position = end
+            source = lexer.tokens(sql, end)
     return tokens
 
 
@@ -102,7 +87,7 @@ def _token(group: str, text: str) -> Token:
         kind = TokenType.STRING if text[0] == "'" else TokenType.NATIONAL_STRING
         return Token(kind, unquoted(text))
     if group == "name":
-        return Token(TokenType.IDENTIFIER, text[1:-1].replace(text[-1] * 2, text[-1]))
+        return Token(TokenType.IDENTIFIER, lexer.unquoted_name(text))
     if group == "hex":
         return Token(TokenType.HEX_STRING, text[2:])
     plain = {"number": TokenType.NUMBER, "word": TokenType.VAR}.get(group, TokenType.UNKNOWN)
@@ -113,15 +98,6 @@ def unquoted(literal: str) -> str:
     """A backslash that ends a line joins it to the next."""
     text = literal[literal.index("'") + 1 : -1].replace("''", "'")
     return re.sub(r"\\\r?\n", "", text) if "\\" in text else text
-
-
-def _comment_end(sql: str, position: int) -> int:
-    depth = 1
-    for mark in _COMMENT_MARK.finditer(sql, position):
-        depth += 1 if mark[0] == "/*" else -1
-        if not depth:
-            return mark.end()
-    raise on_line(Error(113, "Missing end comment mark '*/'."), sql, position)
 
 
 def _alone_on_its_line(sql: str, start: int, end: int) -> bool:

@@ -8,11 +8,15 @@ from typing import Any, NamedTuple, cast
 from dbt.adapters.events.logging import AdapterLogger
 from dbt.adapters.exceptions import FailedToConnectError
 
-from dbt.adapters.fabricscd import drivers
-from dbt.adapters.fabricscd.auth import Tokens
-from dbt.adapters.fabricscd.credentials import FabricScdCredentials
-from dbt.adapters.fabricscd.errors import is_being_updated, login_error, login_may_succeed_later
-from dbt.adapters.fabricscd.session import Session
+from dbt.adapters.fabricscd.connection import drivers
+from dbt.adapters.fabricscd.connection.auth import Tokens
+from dbt.adapters.fabricscd.connection.credentials import FabricScdCredentials
+from dbt.adapters.fabricscd.connection.errors import (
+    is_being_updated,
+    login_error,
+    login_may_succeed_later,
+)
+from dbt.adapters.fabricscd.connection.session import Session
 
 logger = AdapterLogger("fabricscd")
 

@@ -3,9 +3,8 @@
 import re
 from dataclasses import dataclass
 
-_NOT_CODE = re.compile(
-    r"""(?P<quoted>'[^']*'|"[^"]*"|\[[^\]]*(?:\]\][^\]]*)*\])|--[^\r\n]*|/\*.*?\*/""", re.DOTALL
-)
+from dbt.adapters.fabricscd.tsql.lexer import mask
+
 _QUERY = re.compile(r"[\s;(]*(select|with)\b")
 _MORE_THAN_READING = re.compile(
     r"\b(into|insert|update|delete|merge|truncate|exec|execute|create|alter|drop|grant|revoke|deny"
@@ -26,13 +25,13 @@ _SESSION_STATE = re.compile(
     re.VERBOSE,
 )
 # A batch that goes to another database and ends by coming home. NUL stands for the latter.
-_VISIT = re.compile(r"\s*use\s+\?\s*;(.*)\0\s*", re.DOTALL)
+_VISIT = re.compile(r'\s*use\s+"_*"\s*;(.*)\0\s*', re.DOTALL)
 _OPEN_TRANSACTION = re.compile(
     r"\bimplicit_transactions\b|\bbegin\s+(distributed\s+)?tran(?!.*\bcommit\b.*\bend\s+try\b)",
     re.DOTALL,
 )
 _TRANSACTION_STATEMENT = re.compile(
-    r"(?<![\w@#$.])(begin\s+tran(saction)?|commit(\s+(tran(saction)?|work))?)(?![\w@#$])", re.I
+    r"(?<![\w@#$.])(begin\s+tran(saction)?|commit(\s+(tran(saction)?|work))?)(?![\w@#$])"
 )
 # A batch that looks at the transaction before it begins one needs no help. Nor does stored code.
 _BEGINS_BLINDLY = re.compile(
@@ -55,38 +54,25 @@ def without_its_transaction(sql: str) -> str:
 
     Fabric nests no transactions. Each such statement becomes a check that the outer one lives.
     """
-    code = _NOT_CODE.sub(lambda match: " " * len(match[0]), sql)
-    for match in reversed(list(_TRANSACTION_STATEMENT.finditer(code))):
+    for match in reversed(list(_TRANSACTION_STATEMENT.finditer(mask(sql)))):
         sql = sql[: match.start()] + STILL_OPEN + sql[match.end() :]
     return sql
 
 
 @dataclass(frozen=True)
 class Batch:
-    only_reads: bool = False
-    may_follow_a_statement: bool = False
-    names_a_temp_table: bool = True
-    leaves_session_state: bool = True
-    may_leave_a_transaction: bool = True
-    begins_a_transaction: bool = False
-    may_commit: bool = True
+    only_reads: bool
+    may_follow_a_statement: bool
+    names_a_temp_table: bool
+    leaves_session_state: bool
+    may_leave_a_transaction: bool
+    begins_a_transaction: bool
+    may_commit: bool
 
     @classmethod
     def of(cls, sql: str, home: str) -> "Batch":
         """`home` is the USE statement for the profile's database, which changes nothing."""
-        unsure = False
-
-        def blank(match: re.Match[str]) -> str:
-            nonlocal unsure
-            text = match[0]
-            if match["quoted"]:
-                return f" {text[1:6]}_ " if text[1] == "#" and text[0] != "'" else " ? "
-            unsure |= text.startswith("/*") and "/*" in text[2:]  # A nested comment.
-            return " "
-
-        code = _NOT_CODE.sub(blank, sql.replace(home, "\0")).lower()
-        if unsure:
-            return cls()
+        code = mask(sql.replace(home, "\0"))
         if visit := _VISIT.fullmatch(code):
             code = visit[1]
         code = code.replace("\0", ";")

@@ -11,7 +11,7 @@ from dbt.adapters.base import BaseRelation, available
 from dbt.adapters.sql import SQLAdapter
 from dbt_common.exceptions import DbtRuntimeError
 
-from dbt.adapters.fabricscd import reads
+from dbt.adapters.fabricscd.materializations import reads
 from dbt.adapters.fabricscd.tsql import quote
 
 META_COLUMNS = ("dbt_scd_id", "dbt_updated_at", "dbt_valid_from", "dbt_valid_to")

@@ -5,7 +5,7 @@ import re
 from dbt.adapters.exceptions import FailedToConnectError
 from dbt_common.exceptions import DbtDatabaseError
 
-from dbt.adapters.fabricscd.credentials import FabricScdCredentials
+from dbt.adapters.fabricscd.connection.credentials import FabricScdCredentials
 
 
 class WriteConflict(DbtDatabaseError):

@@ -9,7 +9,7 @@ from typing import Any
 
 from dbt.adapters.events.logging import AdapterLogger
 
-from dbt.adapters.fabricscd.errors import without_driver_tags
+from dbt.adapters.fabricscd.connection.errors import without_driver_tags
 
 logger = AdapterLogger("fabricscd")
 

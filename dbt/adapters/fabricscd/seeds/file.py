@@ -20,7 +20,9 @@ TITLE_ADVICE = "If the file starts with a title, remove it: the first line must 
 
 
 class SeedFile(NamedTuple):
+    name: str
     names: list[str]
+    """Those of the columns."""
     rows: list[list[str]]
     lines: list[int]
     """The line on which each row ends."""
@@ -60,7 +62,8 @@ def read(path: Path, delimiter: str) -> SeedFile:
     while rows and not _has_text(rows[-1]):
         del rows[-1], lines[-1]
     apart = bool(rows) and (lines[0] > header_line + 1 or not _has_text(rows[0]))
-    return SeedFile(names, rows, lines, apart, [line for line in bare if line < lines[-1]])
+    gaps = [line for line in bare if line < lines[-1]]
+    return SeedFile(path.name, names, rows, lines, apart, gaps)
 
 
 def _has_text(row: list[str]) -> bool:

@@ -2,17 +2,21 @@
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from dbt.adapters.events.logging import AdapterLogger
 from dbt_common.exceptions import CompilationError
 
-from dbt.adapters.fabricscd import seed_file, seed_spellings, seed_types
+from dbt.adapters.fabricscd import csv_values
 from dbt.adapters.fabricscd.column import FabricScdColumn
-from dbt.adapters.fabricscd.seed_declared import DeclaredType
-from dbt.adapters.fabricscd.seed_file import SeedFile
-from dbt.adapters.fabricscd.seed_spellings import BadCell
+from dbt.adapters.fabricscd.csv_values import times
+from dbt.adapters.fabricscd.csv_values.reading import BadCell, Conventions
+from dbt.adapters.fabricscd.seeds.declared import DATES, DeclaredType
+from dbt.adapters.fabricscd.seeds.file import TITLE_ADVICE, SeedFile, read
+from dbt.adapters.fabricscd.seeds.inferred import infer
 from dbt.adapters.fabricscd.tsql import quote
 
 if TYPE_CHECKING:
@@ -22,6 +26,7 @@ logger = AdapterLogger("fabricscd")
 
 _WESTERN_COLLATION = re.compile(r"latin1_general|sql_latin1_general_cp1_", re.IGNORECASE)
 NULLS = ("", "null", "NULL")
+CONVENTIONS = {"decimal_mark": ("point", "comma"), "date_order": ("dmy", "mdy")}
 # Values go as literals, so the limit of 2,100 parameters does not apply.
 ROWS_PER_INSERT = 1000
 CELLS_PER_INSERT = 20_000
@@ -50,16 +55,14 @@ class Seed:
         self, path: Path, config: Mapping[str, Any], utf8: bool, empty: bool, collation: str = ""
     ) -> None:
         """`utf8` says that every varchar holds any script, as on Fabric. Else `collation` tells."""
-        file = seed_file.read(path, config.get("delimiter") or ",")
+        conventions = _conventions(config, path.name)
+        file = read(path, conventions.delimiter)
         western = _WESTERN_COLLATION.match(collation)
         code_page = "utf-8" if utf8 else "cp1252" if western else "ascii"
-        try:
-            self.columns = list(_columns(file, path.name, config, code_page))
-        except BadCell as error:
-            raise CompilationError(f"{path.name}, {_place_of(error, file)} {error}.") from None
+        self.columns = list(_columns(file, config, conventions, code_page))
         if _may_have_title(file):
             logger.warning(
-                f"{path.name}, line {file.lines[0]}, looks like a header. {seed_file.TITLE_ADVICE}."
+                f"{path.name}, line {file.lines[0]}, looks like a header. {TITLE_ADVICE}."
             )
         if file.gaps:
             logger.warning(
@@ -102,78 +105,83 @@ def _spelled(data_type: str) -> str:
     return data_type.lower().replace(" ", "").replace("numeric", "decimal")
 
 
-def _values(rows: Sequence[list[str]], index: int) -> set[str]:
+def _conventions(config: Mapping[str, Any], file_name: str) -> Conventions:
+    given = {name: (config.get("meta") or {}).get(name) for name in CONVENTIONS}
+    for name, value in given.items():
+        if value not in (None, *CONVENTIONS[name]):
+            choices = " or ".join(CONVENTIONS[name])
+            raise CompilationError(f"The `{name}` of {file_name} must be {choices}, not {value}.")
+    return Conventions(config.get("delimiter") or ",", **given)
+
+
+def _cells(rows: Sequence[list[str]], index: int) -> list[str]:
     """A column's distinct cells, without those that are NULL in any column."""
-    return {cell for cell in {row[index] for row in rows} if cell.strip() not in NULLS}
-
-
-def _without_nulls(values: set[str], declared: DeclaredType | None) -> set[str]:
-    """Among text, `Null` is a surname. Anywhere else it is NULL, as dbt reads it."""
-    others = {cell for cell in values if cell.strip().lower() != "null"}
-    if len(others) == len(values):
-        return values
-    kind = declared.kind if declared else seed_types.infer(others, utf8=True).name
-    return values if "char" in kind else others
+    return [
+        cell for cell in dict.fromkeys([row[index] for row in rows]) if cell.strip() not in NULLS
+    ]
 
 
 def _columns(
-    file: SeedFile, file_name: str, config: Mapping[str, Any], code_page: str
+    file: SeedFile, config: Mapping[str, Any], conventions: Conventions, code_page: str
 ) -> Iterator[SeedColumn]:
-    cells = {name: _values(file.rows, index) for index, name in enumerate(file.names)}
+    columns = {name: _cells(file.rows, index) for index, name in enumerate(file.names)}
     declared = {
         name: DeclaredType.of(FabricScdColumn.translate_type(data_type))
         for name, data_type in (config.get("column_types") or {}).items()
         if data_type
     }
-    cells = {name: _without_nulls(values, declared.get(name)) for name, values in cells.items()}
-    if unknown := sorted(declared.keys() - cells.keys()):
+    if unknown := sorted(declared.keys() - columns.keys()):
         logger.warning(
-            f"Column types specified for non-existent columns in seed {file_name} "
+            f"Column types specified for non-existent columns in seed {file.name} "
             f"are ignored: {', '.join(unknown)}"
         )
-    order = (config.get("meta") or {}).get("date_order")
-    if order is None:
-        dated = [name for name in cells if name in declared and declared[name].holds_dates]
-        order = seed_spellings.date_order([cell for name in dated for cell in cells[name]])
-    elif order not in seed_spellings.DATE_ORDERS:
-        raise CompilationError(f"The `date_order` of {file_name} must be dmy or mdy, not {order}.")
+    dated = [name for name in columns if name in declared and declared[name].kind in DATES]
+    if not conventions.date_order:
+        with _naming_the_cell(file, dated):
+            order = times.date_order([cell.strip() for name in dated for cell in columns[name]])
+        conventions = conventions._replace(date_order=order)
 
-    for name, values in cells.items():
-        try:
-            if name in declared:
-                kind = declared[name].fitted_to(values, code_page, order)
-            else:
-                kind = seed_types.infer(values, utf8=code_page == "utf-8")
-        except BadCell as error:
-            error.column = name
-            raise
+    for name, cells in columns.items():
+        typed = partial(infer, utf8=code_page == "utf-8")
+        if name in declared:
+            typed = partial(declared[name].fitted_to, code_page=code_page)
+        # Among text, `Null` is a surname. Anywhere else it is NULL, as dbt reads it.
+        values = [cell for cell in cells if cell.strip().lower() != "null"]
+        with _naming_the_cell(file, [name]):
+            kind = typed(values, conventions)
+            if len(values) < len(cells) and "char" in kind.name.lower():
+                values, kind = cells, typed(cells, conventions)
         if kind.warning:
-            logger.warning(f"{file_name}, column `{name}`: {kind.warning}")
+            logger.warning(f"{file.name}, column `{name}`: {kind.warning}")
         sql_name = name if config.get("quote_columns") is False else quote(name)
-        literals = {cell: kind.literal(cell) for cell in values}
+        literals = dict(zip(values, kind.literals, strict=True))
         yield SeedColumn(name, sql_name, kind.name, literals, name in declared)
 
 
-def _place_of(error: BadCell, file: SeedFile) -> str:
-    shown = error.cell if len(error.cell) <= 40 else f"{error.cell[:40]}..."
-    return next(
-        f"line {line}, column `{name}`: `{shown}`"
-        for line, row in zip(file.lines, file.rows, strict=True)
-        for name, cell in zip(file.names, row, strict=True)
-        if cell.strip() == error.cell and error.column in (name, None)
-    )
+@contextmanager
+def _naming_the_cell(file: SeedFile, columns: list[str]) -> Iterator[None]:
+    try:
+        yield
+    except BadCell as error:
+        line, column = next(
+            (line, name)
+            for line, row in zip(file.lines, file.rows, strict=True)
+            for name, cell in zip(file.names, row, strict=True)
+            if name in columns and cell.strip() == error.cell.strip()
+        )
+        raise CompilationError(f"{file.name}, line {line}, column `{column}`: {error}.") from None
 
 
 def _may_have_title(file: SeedFile) -> bool:
     """A title with as many cells as the header would pass for it, and make every column text."""
     if not (file.header_stands_apart or any(" " in name for name in file.names)):
         return False
-    rows = [row for row in file.rows[:100] if any(row)]
+    rows = [[cell.strip() for cell in row] for row in file.rows[:100] if any(row)]
 
-    def is_text(cells: set[str]) -> bool:
-        return seed_types.infer(cells, utf8=True).name.startswith("varchar")
+    def is_text(cells: list[str]) -> bool:
+        return csv_values.infer(cells, Conventions()).kind == "text"
 
-    if not rows or not all(is_text(_values(rows[:1], index)) for index in range(len(file.names))):
+    if not rows or not all(is_text(_cells(rows[:1], index)) for index in range(len(file.names))):
         return False
-    below = (_values(rows[1:], index) for index in range(len(file.names)))
+    below = (_cells(rows[1:], index) for index in range(len(file.names)))
     return any(len(cells) > 1 and not is_text(cells) for cells in below)

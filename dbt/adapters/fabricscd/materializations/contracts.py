@@ -10,13 +10,14 @@ from dbt_common.exceptions import CompilationError
 from dbt_common.utils import md5
 
 from dbt.adapters.fabricscd.tsql import quote
+from dbt.adapters.fabricscd.tsql.lexer import QUOTED_NAME
 
 KEYS = {
     ConstraintType.primary_key: ("pk", "primary key nonclustered"),
     ConstraintType.unique: ("uq", "unique nonclustered"),
     ConstraintType.foreign_key: ("fk", "foreign key"),
 }
-_NAME = r'(?:"(?:[^"]|"")*"|\[[^\]]*\]|\w+)'
+_NAME = rf"(?:{QUOTED_NAME}|\w+)"
 _DATABASE = re.compile(rf"^\s*{_NAME}\.(?={_NAME}\.)")
 
 

@@ -12,8 +12,8 @@ from typing import Any
 from dbt.adapters.events.logging import AdapterLogger
 from dbt.adapters.exceptions import FailedToConnectError
 
-from dbt.adapters.fabricscd.auth import Tokens, login_keywords
-from dbt.adapters.fabricscd.credentials import FabricScdCredentials
+from dbt.adapters.fabricscd.connection.auth import Tokens, login_keywords
+from dbt.adapters.fabricscd.connection.credentials import FabricScdCredentials
 
 logger = AdapterLogger("fabricscd")
 

@@ -5,11 +5,11 @@ from typing import Any
 
 from dbt_common.exceptions import DbtDatabaseError
 
-from dbt.adapters.fabricscd.batch import STILL_OPEN, Batch, without_its_transaction
-from dbt.adapters.fabricscd.errors import ConnectionLost, WriteConflict, statement_error
-from dbt.adapters.fabricscd.pool import SessionPool, pause_before_retry
-from dbt.adapters.fabricscd.session import Result, Session
+from dbt.adapters.fabricscd.connection.errors import ConnectionLost, WriteConflict, statement_error
+from dbt.adapters.fabricscd.connection.pool import SessionPool, pause_before_retry
+from dbt.adapters.fabricscd.connection.session import Result, Session
 from dbt.adapters.fabricscd.tsql import quote
+from dbt.adapters.fabricscd.tsql.batch import STILL_OPEN, Batch, without_its_transaction
 
 BEGIN = "if @@trancount = 0 begin transaction;"
 COMMIT = "if @@trancount > 0 commit transaction;"

@@ -8,10 +8,10 @@ from typing import Any
 from dbt.adapters.base.meta import AdapterMeta, available
 from dbt_common.exceptions import DbtDatabaseError
 
-from dbt.adapters.fabricscd.connections import FabricScdConnectionManager
-from dbt.adapters.fabricscd.errors import ConnectionLost, WriteConflict
-from dbt.adapters.fabricscd.pool import pause_before_retry
-from dbt.adapters.fabricscd.responses import Response
+from dbt.adapters.fabricscd.connection.errors import ConnectionLost, WriteConflict
+from dbt.adapters.fabricscd.connection.manager import FabricScdConnectionManager
+from dbt.adapters.fabricscd.connection.pool import pause_before_retry
+from dbt.adapters.fabricscd.connection.responses import Response
 
 Run = dict[str, Any]
 """A macro's record of its tries, as `scd_new_run` describes it."""

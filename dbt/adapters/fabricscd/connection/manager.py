@@ -14,10 +14,10 @@ from dbt.adapters.sql import SQLConnectionManager
 from dbt_common.events.contextvars import get_node_info
 from dbt_common.events.functions import fire_event
 
-from dbt.adapters.fabricscd.handle import Handle
-from dbt.adapters.fabricscd.pool import SessionPool
-from dbt.adapters.fabricscd.responses import Response, Transcript, statement_id, status
-from dbt.adapters.fabricscd.session import Result
+from dbt.adapters.fabricscd.connection.handle import Handle
+from dbt.adapters.fabricscd.connection.pool import SessionPool
+from dbt.adapters.fabricscd.connection.responses import Response, Transcript, statement_id, status
+from dbt.adapters.fabricscd.connection.session import Result
 
 if TYPE_CHECKING:
     import agate

@@ -10,7 +10,7 @@ from typing import Any
 
 from dbt.adapters.exceptions import FailedToConnectError
 
-from dbt.adapters.fabricscd.credentials import FabricScdCredentials
+from dbt.adapters.fabricscd.connection.credentials import FabricScdCredentials
 
 SCOPE = "https://database.windows.net/.default"
 SQL_COPT_SS_ACCESS_TOKEN = 1256

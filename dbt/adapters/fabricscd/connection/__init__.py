@@ -1,0 +1,1 @@
+"""From a profile to a batch that has run: sign-in, sessions, transactions and retries."""

@@ -1,0 +1,1 @@
+"""What the macros of the materializations cannot do in Jinja."""
