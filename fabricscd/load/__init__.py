@@ -1,6 +1,7 @@
 """`fabricscd load`: a DuckDB of its own reads the file, and streams it into the warehouse."""
 
-from collections.abc import Sequence
+import csv
+from collections.abc import Mapping, Sequence
 from contextlib import closing
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -8,7 +9,9 @@ from tempfile import TemporaryDirectory
 import click
 import duckdb
 
+from dbt.adapters.fabricscd.csv_parser.file import BadFile
 from dbt.adapters.fabricscd.embedded.catalog import Name
+from dbt.adapters.fabricscd.embedded.datatypes import SqlType
 from dbt.adapters.fabricscd.embedded.syntax.batches import parse_name
 from dbt.adapters.fabricscd.embedded.transfer import insert_stream
 from fabricscd import printing
@@ -32,7 +35,7 @@ def _columns(
     reader: duckdb.DuckDBPyConnection,
     file: Path,
     scratch: Path,
-    types: Sequence[str],
+    declared: Mapping[str, SqlType],
     options: csv_file.CsvOptions,
 ) -> list[Column]:
     """Make the file's rows the reader's `file_rows`, and say how to store them."""
@@ -42,11 +45,11 @@ def _columns(
         start = opened.read(4)
     try:
         if start == b"PAR1" or file.suffix.lower() == ".parquet":
-            return parquet_file.read(reader, file, declared_types(types))
+            return parquet_file.read(reader, file, declared)
         if start.startswith((b"PK\3\4", b"\x1f\x8b", b"\xd0\xcf")):
             raise Refusal("It is a workbook or an archive. Save or unpack it as CSV.")
-        return csv_file.read(reader, file, scratch, declared_types(types), options)
-    except (Refusal, duckdb.Error) as error:
+        return csv_file.read(reader, file, scratch, declared, options)
+    except (Refusal, BadFile, csv.Error, duckdb.Error) as error:
         reason = str(error).partition("\n")[0]
         raise Refusal(f"Cannot load {file.name}. {reason}") from error
 
@@ -60,7 +63,7 @@ def run(
     options: csv_file.CsvOptions,
 ) -> None:
     require_embedded(project)
-    name = _table_name(project, table)
+    name, declared = _table_name(project, table), declared_types(types)
     with (
         writing(project, replace) as destination,
         TemporaryDirectory(prefix="fabricscd") as scratch,
@@ -70,7 +73,10 @@ def run(
         destination.require_room(name)
         shown.add_task(printable(f"Loading {file.name}"), total=None)
         reader.execute("SET TimeZone = 'UTC'; SET enable_progress_bar = false")
-        columns = _columns(reader, file, Path(scratch), types, options)
+        columns = _columns(reader, file, Path(scratch), declared, options)
+        names = [column.name for column in columns]
+        for unknown in declared.keys() - set(names):
+            raise Refusal(f"--type names `{unknown}`, but the columns are {', '.join(names)}.")
         destination.create(name, {column.name: str(column.type) for column in columns})
         values = ", ".join(f"{column.sql} AS v{n}" for n, column in enumerate(columns))
         rows = reader.sql(f"SELECT {values} FROM file_rows").__arrow_c_stream__()

@@ -2,14 +2,14 @@
 
 import glob
 import re
-from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 from duckdb import DuckDBPyConnection
 
-from dbt.adapters.fabricscd.csv_values.reading import BadCell
+from dbt.adapters.fabricscd.csv_parser.file import MAX_CELL_SIZE
+from dbt.adapters.fabricscd.csv_parser.reading import BadCell
 from dbt.adapters.fabricscd.embedded import Error, datatypes
 from dbt.adapters.fabricscd.embedded.datatypes import MAX, SqlType
 from dbt.adapters.fabricscd.embedded.translate.values import quote
@@ -18,8 +18,6 @@ from fabricscd.terminal import Refusal
 DATETIME2 = SqlType("datetime2", 0, 6)
 TIME = SqlType("time", 0, 6)
 LONGEST_SHORT_VALUE = 8000
-MAX_VALUE_BYTES = 16 * 1024 * 1024
-MAX_COLUMNS = 1024
 TYPE_OPTION = re.compile(r"(.+)=\s*(\w+)\s*(?:\(\s*(max|\d+(?:\s*,\s*\d+)?)\s*\))?\s*", re.I | re.S)
 
 
@@ -53,16 +51,6 @@ def declared_types(options: Sequence[str]) -> dict[str, SqlType]:
     return types
 
 
-def require_names(names: Sequence[str], declared: Mapping[str, SqlType]) -> None:
-    if len(names) > MAX_COLUMNS:
-        raise Refusal(f"It has {len(names):,} columns, and a table holds {MAX_COLUMNS:,}.")
-    for name, count in Counter(names).items():
-        if count > 1:
-            raise Refusal(f"{count} columns are named `{name}`.")
-    for name in declared.keys() - set(names):
-        raise Refusal(f"--type names `{name}`, but the columns are {', '.join(names)}.")
-
-
 def refuse_where(
     reader: DuckDBPyConnection, name: str, value: str, condition: str, reason: str
 ) -> None:
@@ -79,7 +67,7 @@ def sized(reader: DuckDBPyConnection, name: str, sql: str, kind: str = "varchar"
     """Text or bytes, with the length that Fabric gives a lakehouse's strings, if that is enough."""
     length = f"{'strlen' if kind == 'varchar' else 'octet_length'}({sql})"
     ((longest,),) = reader.execute(f"SELECT coalesce(max({length}), 0) FROM file_rows").fetchall()
-    if longest > MAX_VALUE_BYTES:
+    if longest > MAX_CELL_SIZE:
         raise Refusal(f"`{name}` holds a value of {longest:,} bytes, and Fabric stores 16 MB.")
     size = LONGEST_SHORT_VALUE if longest <= LONGEST_SHORT_VALUE else MAX
     return Column(name, SqlType(kind, size), sql)
@@ -96,7 +84,7 @@ def converted(reader: DuckDBPyConnection, column: Column, wanted: SqlType) -> Co
     elif wanted.family == "binary":
         hexadecimal = rf"CASE WHEN regexp_full_match({sql}, '0x([[:xdigit:]]{{2}})*') THEN"
         new = f"{hexadecimal} unhex({sql}[3:]) END" if old.family == "text" else new
-        fits = f"octet_length({new}) <= {MAX_VALUE_BYTES if wanted.size == MAX else wanted.size}"
+        fits = f"octet_length({new}) <= {MAX_CELL_SIZE if wanted.size == MAX else wanted.size}"
     elif wanted.family == "guid":
         new = f"upper(CAST(TRY_CAST({sql} AS UUID) AS VARCHAR))"
         fits = f"{new} IS NOT NULL"

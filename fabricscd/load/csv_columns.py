@@ -4,89 +4,71 @@ import re
 
 from duckdb import DuckDBPyConnection
 
-from dbt.adapters.fabricscd import csv_values
-from dbt.adapters.fabricscd.csv_values import numbers, times
-from dbt.adapters.fabricscd.csv_values.reading import BadCell, Conventions, Reading, shapes_of
+from dbt.adapters.fabricscd import csv_parser
+from dbt.adapters.fabricscd.csv_parser import numbers, times
+from dbt.adapters.fabricscd.csv_parser.reading import BadCell, Conventions, Reading, shapes_of
 from dbt.adapters.fabricscd.embedded.datatypes import BIT, DATE, FLOAT, SqlType
 from fabricscd.load.columns import DATETIME2, TIME, Column, converted, sized
 from fabricscd.terminal import Refusal
 
 TYPES = {"boolean": BIT, "date": DATE, "datetime": DATETIME2, "time": TIME}
-NOTES = {"dmy": "day first", "mdy": "month first"}
+NOTES: dict[str | None, str] = {"dmy": "day first", "mdy": "month first"}
+IN_UTC = "in UTC"
 
 
-def column(
-    reader: DuckDBPyConnection,
-    name: str,
-    alias: str,
-    declared: SqlType | None,
-    conventions: Conventions,
+def typed(
+    reader: DuckDBPyConnection, name: str, alias: str, wanted: SqlType | None, style: Conventions
 ) -> Column:
-    if declared and declared.family in ("text", "binary", "guid"):
-        return converted(reader, sized(reader, name, alias), declared)
+    """`wanted` is the type from --type."""
+    if wanted and wanted.family in ("text", "binary", "guid"):
+        return converted(reader, sized(reader, name, alias), wanted)
     cell = f"nullif(trim({alias}), '')"
     ((found,),) = reader.sql(f"SELECT list({cell}) FILTER ({cell} <> '') FROM file_rows").fetchall()
     if not (cells := list(dict.fromkeys(found or ()))):
-        return (
-            Column(name, declared, f"NULL::{declared.duckdb}")
-            if declared
-            else sized(reader, name, alias)
-        )
+        empty = sized(reader, name, alias)
+        return Column(name, wanted, f"NULL::{wanted.duckdb}") if wanted else empty
     try:
-        reading = _read(name, cells, declared, conventions)
+        reading = _read(cells, wanted, style)
     except BadCell as error:
-        ((line,),) = reader.execute(
-            f"SELECT min(line) FROM file_rows WHERE {cell} = ?", [error.cell]
-        ).fetchall()
+        query = f"SELECT min(line) FROM file_rows WHERE {cell} = ?"
+        ((line,),) = reader.execute(query, [error.cell]).fetchall()
         raise Refusal(f"Line {line:,}, column `{name}`: {error}.") from None
 
-    kind, note = _type_of(reading, cells, declared)
-    if not kind:
-        stored = sized(reader, name, alias)._replace(note=note)
-    else:
+    kind, note = _type_of(reading, cells, wanted)
+    if kind:
         _respell(reader, alias, cells, reading.values)
-        value = f"{cell}::TIMESTAMPTZ" if note == "in UTC" else cell
-        stored = Column(name, kind, f"TRY_CAST({value} AS {kind.duckdb})", note)
-    return converted(reader, stored, declared) if declared else stored
-
-
-def _read(
-    name: str, cells: list[str], declared: SqlType | None, conventions: Conventions
-) -> Reading:
-    if not declared:
-        reading = csv_values.infer(cells, conventions)
-    elif declared.family == "temporal":
-        reading = times.read(cells, conventions, True)
+        value = f"{cell}::TIMESTAMPTZ" if note == IN_UTC else cell
+        column = Column(name, kind, f"TRY_CAST({value} AS {kind.duckdb})", note)
     else:
-        read = csv_values.booleans if declared == BIT else numbers.read
-        reading = read(cells, conventions, True)
+        column = sized(reader, name, alias)._replace(note=note)
+    return converted(reader, column, wanted) if wanted else column
+
+
+def _read(cells: list[str], wanted: SqlType | None, style: Conventions) -> Reading:
+    if wanted:
+        read = times.read if wanted.family == "temporal" else numbers.read
+        reading = (csv_parser.booleans if wanted == BIT else read)(cells, style, True)
+    else:
+        reading = csv_parser.infer(cells, style)
     if reading.doubt and reading.kind != "text":
         option = "--decimal point|comma" if reading.kind == "number" else "--dates dmy|mdy"
-        advice = f"Choose with {option}, or keep it with --type {name}=varchar"
+        advice = f"Choose with {option}, or keep it with --type COLUMN=varchar"
         raise BadCell(reading.doubt, f"can be read in two ways. {advice}")
     return reading
 
 
-def _type_of(
-    reading: Reading, cells: list[str], declared: SqlType | None
-) -> tuple[SqlType | None, str]:
+def _type_of(read: Reading, cells: list[str], wanted: SqlType | None) -> tuple[SqlType | None, str]:
     """None for text. With it comes a note for the user."""
-    if reading.kind == "text":
-        is_obvious = reading.doubt == cells[0] and re.search(r"[^\W\d]", cells[0])
-        return None, "" if is_obvious else f"text, because of {str(reading.doubt)[:60]!r}"
-    if reading.kind == "number":
-        kind = (
-            FLOAT
-            if declared and declared.family == "float"
-            else _number_type(cells, reading.values)
-        )
+    if read.kind == "text":
+        is_obvious = read.doubt == cells[0] and re.search(r"[^\W\d]", cells[0])
+        return None, "" if is_obvious else f"text, because of {str(read.doubt)[:60]!r}"
+    if read.kind == "number":
+        kind = FLOAT if wanted and wanted.family == "float" else _number_type(cells, read.values)
         return kind, "" if kind else "text: no number type holds all its digits"
-    zones = {bool(times.ZONE.search(shape)) for shape in shapes_of(reading.values)}
-    if len(zones) > 1 and not declared:
+    zones = {bool(times.ZONE.search(shape)) for shape in shapes_of(read.values)}
+    if len(zones) > 1 and not wanted:
         return None, "text: only some of its times have an offset"
-    return TYPES[reading.kind], "in UTC" if True in zones else NOTES.get(
-        reading.convention or "", ""
-    )
+    return TYPES[read.kind], IN_UTC if True in zones else NOTES.get(read.convention, "")
 
 
 def _number_type(cells: list[str], values: list[str]) -> SqlType | None:

@@ -6,6 +6,7 @@ from typing import Any
 
 from duckdb import DuckDBPyConnection
 
+from dbt.adapters.fabricscd.csv_parser.file import require_names
 from dbt.adapters.fabricscd.embedded.datatypes import BIGINT, BIT, DATE, FLOAT, GUID, INT, SqlType
 from fabricscd.load.columns import (
     DATETIME2,
@@ -14,7 +15,6 @@ from fabricscd.load.columns import (
     converted,
     path_sql,
     refuse_where,
-    require_names,
     sized,
 )
 from fabricscd.terminal import Refusal
@@ -39,7 +39,7 @@ def read(reader: DuckDBPyConnection, file: Path, declared: Mapping[str, SqlType]
     # As a timestamp, Spark's and Data Factory's INT96 would lose its nanoseconds or its range.
     source = f"read_parquet({path_sql(file)}, hive_partitioning = false, int96_as = 'struct')"
     fields = _fields(reader, file)
-    require_names([name for name, _ in fields], declared)
+    require_names([name for name, _ in fields])
     aliases = [f"c{number}" for number in range(len(fields))]
     reader.execute(
         f"CREATE VIEW file_rows ({', '.join(aliases)}, line) AS SELECT *, NULL FROM {source}"

@@ -127,13 +127,9 @@ class FabricScdAdapter(SnapshotSupport, BuildSupport):
         super().set_relations_cache(*args, **kwargs)
 
     @available
-    def project_graph(self) -> Any:
+    def project_manifest(self) -> Any:
         """For macros in a unit test, to which dbt shows a manifest of its fixtures alone."""
-        return getattr(self.get_macro_resolver(), "flat_graph", {})
-
-    @available
-    def project_files(self) -> Any:
-        return getattr(self.get_macro_resolver(), "files", {})
+        return self.get_macro_resolver()
 
     @classmethod
     def quote(cls, identifier: str) -> str:
@@ -191,9 +187,9 @@ class FabricScdAdapter(SnapshotSupport, BuildSupport):
         return list(filter(None, keys))
 
     @available
-    def node_response(self, message: str, code: str, rows_affected: int) -> Response:
+    def node_response(self, message: str, code: str, rows: int, **more: Any) -> Response:
         """The result of a node that took several batches, with what the server said to them."""
-        return Response(message, code, rows_affected, **vars(self.connections.transcript))
+        return Response(message, code, rows, **vars(self.connections.transcript), **more)
 
     @available
     def read_seed(self, model: Mapping[str, Any]) -> Seed:
@@ -210,29 +206,10 @@ class FabricScdAdapter(SnapshotSupport, BuildSupport):
         return "cast(sysutcdatetime() as datetime2(6))"
 
     @classmethod
-    def convert_text_type(cls, agate_table: "agate.Table", col_idx: int) -> str:
-        return "varchar(max)"
-
-    @classmethod
-    def convert_integer_type(cls, agate_table: "agate.Table", col_idx: int) -> str:
-        return "bigint"
-
-    @classmethod
-    def convert_number_type(cls, agate_table: "agate.Table", col_idx: int) -> str:
-        numbers = agate_table.columns[col_idx].values_without_nulls()
-        return "bigint" if all(number == int(number) for number in numbers) else "float"
-
-    @classmethod
-    def convert_boolean_type(cls, agate_table: "agate.Table", col_idx: int) -> str:
-        return "bit"
-
-    @classmethod
-    def convert_datetime_type(cls, agate_table: "agate.Table", col_idx: int) -> str:
-        return "datetime2(6)"
-
-    @classmethod
-    def convert_time_type(cls, agate_table: "agate.Table", col_idx: int) -> str:
-        return "time(6)"
+    def convert_agate_type(cls, agate_table: "agate.Table", col_idx: int) -> str:
+        """For a project's own seed materialization. dbt's answers are PostgreSQL's."""
+        name = str(super().convert_agate_type(agate_table, col_idx)).split()[0]
+        return {"integer": "bigint", "float8": "float"}.get(name) or cls.Column.translate_type(name)
 
     # dbt's test utilities call the methods below.
 

@@ -9,6 +9,7 @@ from dbt_common.exceptions import DbtRuntimeError
 from dbt.adapters.fabricscd.tsql import quote
 
 MAX_NAME_LENGTH = 128
+MAX_OFFSET = dt.timedelta(hours=14)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -31,22 +32,21 @@ class FabricScdRelation(BaseRelation):
         alias = f"_dbt_{namespace}_subq_{self.table}"[:MAX_NAME_LENGTH]
         return f" {alias if alias.isidentifier() else quote(alias)}" if self.require_alias else ""
 
-    def _render_event_time_filtered(self, event_time_filter: EventTimeFilter) -> str:
-        return self.event_time_predicate(
-            event_time_filter.field_name, event_time_filter.start, event_time_filter.end
-        )
+    def _render_event_time_filtered(self, period: EventTimeFilter) -> str:
+        return self.event_time_predicate(period.field_name, period.start, period.end)
 
     @staticmethod
     def event_time_predicate(
         column: str, start: dt.datetime | None, end: dt.datetime | None
     ) -> str:
-        """True for `start <= column < end`, in UTC, whatever the column's date or time type."""
-        return " and ".join(
-            f"{column} {operator} cast('{_utc(bound)}' as datetime2(6))"
-            for operator, bound in ((">=", start), ("<", end))
-            if bound
-        )
+        """True for `start <= column < end` in UTC, for a date, a time or text with any offset.
 
-
-def _utc(moment: dt.datetime) -> dt.datetime:
-    return moment.astimezone(dt.timezone.utc).replace(tzinfo=None) if moment.tzinfo else moment
+        The exact test converts the column. A looser one does not, so that files can be skipped.
+        """
+        tests = []
+        for operator, bound, slack in ((">=", start, -MAX_OFFSET), ("<", end, MAX_OFFSET)):
+            if bound:
+                utc = bound.replace(tzinfo=None) - (bound.utcoffset() or dt.timedelta())
+                tests.append(f"{column} {operator} cast('{utc + slack}' as datetime2(6))")
+                tests.append(f"cast({column} as datetimeoffset) {operator} '{utc} +00:00'")
+        return " and ".join(tests)

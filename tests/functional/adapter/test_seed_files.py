@@ -67,7 +67,7 @@ class TestSeeds:
             (2, 34000, None, None, None, "Zoë", "a, b", b"\x01"),
         ]
         result = load(project, "saved", "name\nninechars\n", passes=False)
-        assert "line 2, column `name`: `ninechars` has 9" in result.message
+        assert "Line 2, column `name`: `ninechars` has 9" in result.message
 
     def test_text_arrives_unchanged(self, project):
         table = [*enumerate(TEXTS), (99, None)]
@@ -110,4 +110,4 @@ class TestSeeds:
 
     def test_a_file_that_cannot_be_read_names_its_line(self, project):
         result = load(project, "ragged", "a,b\n1,2\n1,2,3\n", passes=False)
-        assert "ragged.csv, line 3: 3 cells, but the header names 2" in result.message
+        assert "ragged.csv. Line 3 has a value in column 3" in result.message

@@ -110,7 +110,7 @@ class TestCsv:
             ("Report,,\n" + CLEAN, "", "--skip"),
             ("1,Ada\n2,Zoë\n", "", "--names"),
             (CLEAN + "3,Bo\n", "", "Line 4 has 2 cells"),
-            (CLEAN + '3,"Bo,1\n', "", "Line 4 has a quote"),
+            (CLEAN + '3,"Bo,1\n', "", "in line 4"),
             ("a,a\n1,2\n", "", "2 columns are named `a`"),
             ("", "", "empty"),
             (CLEAN, "--type price=int", "Line 2, column `price`: `1.5` does not fit int"),

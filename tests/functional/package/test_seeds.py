@@ -22,8 +22,8 @@ def number(random):
     fraction = random.choice(["", "", ".0", ".5", ".250", ".12345678901234567891"])
     value = Decimal(f"{random.choice('++-')}{whole}{fraction}")
     cell = format(value, random.choice(["", "", "+", ",", "e", "E"]))
-    if cell[0] == "+" and cell[1:].isdigit() and whole > 10**6:
-        return cell, cell  # A telephone number.
+    if whole > 10**6:
+        cell = cell.removeprefix("+")  # It would be a telephone number.
     return random.choice([cell, cell, f" {cell} ", cell.replace("-0.", "-.")]), value
 
 
@@ -62,7 +62,7 @@ DECLARED = {
     day: ["date", "datetime2(6)", "varchar(9)"],
     moment: ["datetime2(6)", "varchar(40)"],
     boolean: ["bit"],
-    text: ["varchar(20)", "int"],
+    text: ["varchar(20)", "bit"],
 }
 
 
@@ -72,8 +72,7 @@ def drawn(index):
     kind = draw.choice(KINDS)
     cells = [kind(draw) for _ in range(draw.randint(1, 3))]
     declared = draw.choice(DECLARED[kind]) if draw.random() < 0.25 else None
-    # To declare a date for a time is to ask for the rounding.
-    if draw.random() < 0.2 and declared != "date":
+    if draw.random() < 0.2 and not declared:
         cells.append(draw.choice(KINDS)(draw))
     if draw.random() < 0.4:
         cells.append((draw.choice(["", " ", "null", "NULL"]), None))

@@ -29,7 +29,7 @@ def column(read):
     def column(cells, declared=None, **config):
         content = "v\n" + "".join(f'"{cell}"\n' for cell in cells)
         (found,) = read(content, column_types={"v": declared}, **config).columns
-        return found.data_type, [found.literals[cell] for cell in cells]
+        return found.data_type, found.literals
 
     return column
 
@@ -44,6 +44,7 @@ def column(read):
         "\n a , b \n1,x\n\n  \n2,NULL\n\n",
         "a,b,,\n1,x,,\n2\n",
         ',\na,b\n1,x\n,\n2,\n"",""\n , \n,,,\n',
+        "sep=,\na,,b\n1,,x\n2,,\n",
         "a, b\n1, x\n2, \n",
         '"a", "b"\n"1", "x"\n"2", ""\n',
     ],
@@ -89,15 +90,15 @@ def test_other_scripts_need_nvarchar_where_varchar_is_not_utf8(column):
     [
         ("", "is empty"),
         ("a;b\n1;2\n", "Set the seed's `delimiter`"),
-        ("Prices\n\na,b\n1,2\n", "line 3: .* starts with a title"),
-        ("Prices, in euros,\na,b,c\n1,2,3\n", "line 2: .* starts with a title"),
-        (",Prices,\na,b,c\n1,2,3\n", "line 1: .* starts with a title"),
-        ("a,a\n", "2 columns are named 'a'"),
-        ("a,,c\n", "column 2 needs a name"),
+        ("Prices\n\na,b\n1,2\n", "Line 3 .* starts with a title"),
+        ("Prices, in euros,\na,b,c\n1,2,3\n", "Line 2 .* starts with a title"),
+        (",Prices,\na,b,c\n1,2,3\n", "Line 2 .* starts with a title"),
+        ("a,a\n", "2 columns are named `a`"),
+        ("a,,c\n1,2,3\n", "column 2, which the header does not name"),
         ('a,b\n1,"open\n', "line 2"),
         ("a\né\n".encode("cp1252"), "not UTF-8"),
         ("a\n1\n".encode("utf-16"), "not UTF-8"),
-        (",".join(f"c{n}" for n in range(1025)), "at most 1024"),
+        (",".join(f"c{n}" for n in range(1025)), "a table holds 1,024"),
     ],
 )
 def test_a_file_that_cannot_be_read_is_refused(read, content, message):
@@ -191,39 +192,39 @@ def test_day_and_month_keep_their_places(column, cells, declared, order, texts):
 
 def test_among_semicolons_a_comma_that_may_be_either_is_refused(read):
     content = "id;kg\n1;1,250\n"
-    with pytest.raises(CompilationError, match=r"line 2, column `kg`: `1,250`.*decimal_mark"):
+    with pytest.raises(CompilationError, match=r"Line 2, column `kg`: `1,250`.*decimal_mark"):
         read(content, delimiter=";")
     for mark, literal in (("comma", "1.25e0"), ("point", "1250")):
         seed = read(content, delimiter=";", meta={"decimal_mark": mark})
-        assert seed.columns[1].literals == {"1,250": literal}
+        assert seed.columns[1].literals == [literal]
 
 
 def test_one_date_column_shows_the_order_of_another(read):
     seed = read("a,b\n1/2/2026,28/2/2026\n", column_types={"a": "date", "b": "date"})
-    assert seed.columns[0].literals == {"1/2/2026": "N'2026-02-01'"}
+    assert seed.columns[0].literals == ["N'2026-02-01'"]
 
 
 @pytest.mark.parametrize(
     ("cells", "declared", "message"),
     [
-        (["1/1/2026", "01/02/2026"], "date", "line 3, column `v`: `01/02/2026` may have its day"),
+        (["1/1/2026", "01/02/2026"], "date", "Line 3, column `v`: `01/02/2026` may have its day"),
         (["01.02.2026 10:00"], "timestamp", "may have its day"),
         (["26-01-02"], "date", "may have its day"),
         (["010226"], "date", "write it as YYYY-MM-DD"),
-        (["13/01/2026", "01/13/2026"], "date", "line 2.*day first, but `01/13/2026` its month"),
+        (["13/01/2026", "01/13/2026"], "date", "Line 2.*day first, but `01/13/2026` its month"),
         (["31/02/2026"], "date", "is no date"),
-        (["1,5", "2.5"], "decimal(9,2)", "line 3, column `v`: `2.5` is no number"),
-        (["1", "N/A"], "float", "line 3, column `v`: `N/A` is no number"),
-        (["1", "1.5"], "int", "line 3, column `v`: `1.5` does not fit int"),
+        (["1,5", "2.5"], "decimal(9,2)", "Line 3, column `v`: `2.5` is no number"),
+        (["1", "N/A"], "float", "Line 3, column `v`: `N/A` is no number"),
+        (["1", "1.5"], "int", "Line 3, column `v`: `1.5` does not fit int"),
         (["-32768", "32768"], "smallint", "`32768` does not fit smallint"),
         (["99.9", "100"], "decimal(3,1)", "`100` does not fit decimal"),
         (["0", "yes"], "boolean", "`yes` is neither true nor false"),
         (["Zoe ", "Zoë"], "varchar(3)", "`Zoë` has 4 bytes"),
-        (["2026-01-02", "soon"], "date", "line 3, column `v`: `soon` is no date"),
+        (["2026-01-02", "soon"], "date", "Line 3, column `v`: `soon` is no date"),
         (["25:00"], "time", "`25:00` is no date or time"),
         (["10:00"], "date", "`10:00` has no date"),
         (["12"], "uniqueidentifier", "`12` is no uniqueidentifier"),
-        (["0x0102", "0x010203"], "varbinary(2)", "line 3.*3 bytes, too many for varbinary"),
+        (["0x0102", "0x010203"], "varbinary(2)", "Line 3.*3 bytes, too many for varbinary"),
         (["0x0102"], "binary", "2 bytes, too many"),
         (["0x01); drop table t"], "varbinary", "is no binary value"),
     ],

@@ -17,10 +17,12 @@ _STATEMENT_ID = re.compile(r"Statement ID: \{([^{}]+)\}", re.IGNORECASE)
 class Response(AdapterResponse):
     messages: list[str] = field(default_factory=list)
     """The node's own list, so it also holds what later statements and hooks are told."""
+    counts: dict[str, int] = field(default_factory=dict)
+    """A snapshot's."""
 
     def __post_serialize__(self, dct: dict[str, Any], context: Any = None) -> dict[str, Any]:
         dct = super().__post_serialize__(dct, context)
-        return {key: value for key, value in dct.items() if key != "messages" or value}
+        return {key: value for key, value in dct.items() if value not in ([], {})}
 
 
 @dataclass

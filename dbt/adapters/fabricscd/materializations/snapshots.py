@@ -1,8 +1,7 @@
-"""What the snapshot engine cannot do in Jinja: start a run again, and return structured counts."""
+"""What the snapshot engine cannot do in Jinja: start a run again, and watch its transaction."""
 
 import re
 from collections.abc import Callable
-from dataclasses import dataclass, field
 from typing import Any
 
 from dbt.adapters.base.meta import AdapterMeta, available
@@ -11,7 +10,6 @@ from dbt_common.exceptions import DbtDatabaseError
 from dbt.adapters.fabricscd.connection.errors import ConnectionLost, WriteConflict
 from dbt.adapters.fabricscd.connection.manager import FabricScdConnectionManager
 from dbt.adapters.fabricscd.connection.pool import pause_before_retry
-from dbt.adapters.fabricscd.connection.responses import Response
 
 Run = dict[str, Any]
 """A macro's record of its tries, as `scd_new_run` describes it."""
@@ -28,11 +26,6 @@ _IN_TABLE = "ordinary_table"
 _HOOK_COMMITTED = (
     "\nThe run was not started again, since a hook has committed and would take effect twice."
 )
-
-
-@dataclass
-class SnapshotResponse(Response):
-    counts: dict[str, int] = field(default_factory=dict)
 
 
 def _may_start_again(error: DbtDatabaseError, run: Run) -> bool:
@@ -87,10 +80,3 @@ class SnapshotSupport(metaclass=AdapterMeta):
     def rewrite_file_when_done(self) -> None:
         """For an erasure in an embedded warehouse."""
         self.connections.pool.rewrite_file_when_done()
-
-    @available
-    def snapshot_response(
-        self, message: str, rows_affected: int, counts: dict[str, int]
-    ) -> SnapshotResponse:
-        said = vars(self.connections.transcript)
-        return SnapshotResponse(message, "SNAPSHOT", rows_affected, counts=counts, **said)

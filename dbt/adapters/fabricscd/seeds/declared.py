@@ -4,9 +4,9 @@ import re
 from decimal import Decimal
 from typing import NamedTuple
 
-from dbt.adapters.fabricscd import csv_values
-from dbt.adapters.fabricscd.csv_values import numbers, times
-from dbt.adapters.fabricscd.csv_values.reading import BadCell, Conventions
+from dbt.adapters.fabricscd import csv_parser
+from dbt.adapters.fabricscd.csv_parser import numbers, times
+from dbt.adapters.fabricscd.csv_parser.reading import BadCell, Conventions
 from dbt.adapters.fabricscd.seeds.inferred import MAX_NVARCHAR, SeedType, doubt_about_mark
 from dbt.adapters.fabricscd.tsql import text_literal
 
@@ -52,7 +52,7 @@ class DeclaredType(NamedTuple):
         if self.kind in (*DATES, "time"):
             return self._temporal(stripped, conventions)
         if self.kind == "bit":
-            return SeedType(self.text, csv_values.booleans(stripped, conventions, True).values)
+            return SeedType(self.text, csv_parser.booleans(stripped, conventions, True).values)
         for cell in stripped if self.kind == "uniqueidentifier" else ():
             if not _UUID.fullmatch(cell):
                 raise BadCell(cell, "is no uniqueidentifier")

@@ -1,113 +1,73 @@
-"""Reads a seed file into names and rows of text.
+"""A seed's columns of text.
 
 dbt's own reader is bypassed: it drops leading zeros, reads `1,5` as 15, rewrites line breaks
 inside cells, refuses long ones, and takes most of a large seed's time.
 """
 
-import csv
-from collections import Counter
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from itertools import zip_longest
 from pathlib import Path
-from typing import NamedTuple, TextIO
 
-from dbt_common.exceptions import CompilationError
+from dbt.adapters.events.logging import AdapterLogger
 
-from dbt.adapters.fabricscd.relation import MAX_NAME_LENGTH
+from dbt.adapters.fabricscd import csv_parser
+from dbt.adapters.fabricscd.csv_parser.file import BadFile, CsvFile, Remedies
+from dbt.adapters.fabricscd.csv_parser.reading import BadCell, Conventions
 
-MAX_COLUMNS = 1024
-MAX_CELL_CHARACTERS = 16 * 1024 * 1024
-MAX_TITLE_LINES = 10
-TITLE_ADVICE = "If the file starts with a title, remove it: the first line must name the columns"
+logger = AdapterLogger("fabricscd")
 
-
-class SeedFile(NamedTuple):
-    name: str
-    names: list[str]
-    """Those of the columns."""
-    rows: list[list[str]]
-    lines: list[int]
-    """The line on which each row ends."""
-    header_stands_apart: bool
-    """An empty line follows it, as one often follows a title."""
-    gaps: list[int]
-    """The lines of bare separators between rows, which may have been meant as rows of NULLs."""
+NULLS = ("", "null", "NULL")
+TITLE = "If the file starts with a title, remove it: the first line must name the columns."
+ONLY_SEPARATORS = "holds only separators, so it is no row. For NULLs, write `null` in one cell."
 
 
-def read(path: Path, delimiter: str) -> SeedFile:
-    if len(delimiter) != 1:
-        raise CompilationError(f'The "delimiter" of {path.name} must be a 1-character string.')
-    csv.field_size_limit(MAX_CELL_CHARACTERS)
-    with path.open(encoding="utf-8-sig", newline="") as file:
-        reader = csv.reader([])
+class SeedFile:
+    def __init__(self, path: Path, delimiter: str) -> None:
+        self.name = path.name
+        with path.open(encoding="utf-8-sig", newline="") as text:
+            file = CsvFile(text, Remedies(TITLE, "Set the seed's `delimiter`."), delimiter)
+            found = {line: row for line, row, _ in file.rows()}
+        filled = [line for line, row in found.items() if "".join(row).strip()]
+        empty = [line for line in found.keys() - filled if filled and line < filled[-1]]
+        # With one column, an empty line between values is an empty cell.
+        self.lines = sorted(filled + empty) if len(file.names) == 1 else filled
+        columns = zip_longest(file.names, *map(found.__getitem__, self.lines), fillvalue="")
+        self.columns = {name: cells for name, *cells in columns if name}
+
+        if gaps := [line for line in empty if line > filled[0] and len(found[line]) > 1]:
+            self.warn(f"line {min(gaps)}, {ONLY_SEPARATORS}")
+        is_odd = file.header_end + 1 in empty or " " in "".join(file.names)
+        if is_odd and filled and self._starts_with_names(self.lines.index(filled[0])):
+            self.warn(f"line {filled[0]}, looks like a header. {TITLE}")
+
+    def _starts_with_names(self, first: int) -> bool:
+        """A title as wide as the header would pass for it, and make every column text."""
+        tops = [distinct(cells[first : first + 1]) for cells in self.columns.values()]
+        rests = [distinct(cells[first + 1 : 100]) for cells in self.columns.values()]
+        return all(map(_is_text, tops)) and any(len(r) > 1 and not _is_text(r) for r in rests)
+
+    def warn(self, message: str) -> None:
+        logger.warning(f"{self.name}, {message}")
+
+    @contextmanager
+    def naming_the_cell(self, names: list[str]) -> Iterator[None]:
         try:
-            spaced = _is_spaced(file, delimiter)
-            reader = csv.reader(file, delimiter=delimiter, skipinitialspace=spaced, strict=True)
-            names = _names(next(filter(_has_text, reader), []), path)
-            header_line = reader.line_num
-            rows: list[list[str]] = []
-            lines: list[int] = []
-            bare: list[int] = []
-            for row in reader:
-                # With one column, an empty line between values is an empty cell.
-                if _has_text(row) or len(names) == 1:
-                    rows.append(row if len(row) == len(names) else _fitted(row, names, rows))
-                    lines.append(reader.line_num)
-                elif rows and len(row) > 1:
-                    bare.append(reader.line_num)
-        except UnicodeDecodeError:
-            raise CompilationError(f"{path.name} is not UTF-8. Save it as CSV UTF-8.") from None
-        except csv.Error as error:
-            raise CompilationError(
-                f"CSV syntax error in {path.name}, line {reader.line_num or 1}: {error}."
-            ) from None
-    while rows and not _has_text(rows[-1]):
-        del rows[-1], lines[-1]
-    apart = bool(rows) and (lines[0] > header_line + 1 or not _has_text(rows[0]))
-    gaps = [line for line in bare if line < lines[-1]]
-    return SeedFile(path.name, names, rows, lines, apart, gaps)
-
-
-def _has_text(row: list[str]) -> bool:
-    return any(map(str.strip, row))
-
-
-def _is_spaced(file: TextIO, delimiter: str) -> bool:
-    """Whether spaces follow the header's separators. If not, a cell's first spaces are its own."""
-    headers = []
-    for skip in (False, True):
-        reader = csv.reader(file, delimiter=delimiter, skipinitialspace=skip)
-        headers.append(next(filter(_has_text, reader), [])[1:])
-        file.seek(0)
-    return headers[0] != headers[1]
-
-
-def _names(cells: list[str], path: Path) -> list[str]:
-    names = [cell.strip() for cell in cells]
-    while names and not names[-1]:
-        names.pop()
-    if not names:
-        raise CompilationError(f"{path.name} is empty. Its first line must name the columns.")
-    if len(names) > MAX_COLUMNS:
-        raise csv.Error(f"{len(names)} columns, but a table holds at most {MAX_COLUMNS}")
-    if len(names) == 1 and (other := next((c for c in ",;\t|" if c in names[0]), None)):
-        raise csv.Error(
-            f"the header is one name that holds {other!r}. Set the seed's `delimiter`. "
-            + TITLE_ADVICE
-        )
-    for name, count in Counter(names).items():
-        if not name or len(name) > MAX_NAME_LENGTH:
-            raise csv.Error(
-                f"column {names.index(name) + 1} needs a name of 1 to {MAX_NAME_LENGTH} "
-                f"characters. {TITLE_ADVICE}"
+            yield
+        except BadCell as error:
+            line, name = min(
+                (line, name)
+                for name in names
+                for line, cell in zip(self.lines, self.columns[name], strict=True)
+                if cell.strip() == error.cell.strip()
             )
-        if count > 1:
-            raise csv.Error(f"{count} columns are named {name!r}")
-    return names
+            raise BadFile(f"Line {line:,}, column `{name}`: {error}.") from None
 
 
-def _fitted(row: list[str], names: list[str], earlier: list[list[str]]) -> list[str]:
-    width = len(names)
-    if _has_text(row[width:]):
-        fault = f"{len(row)} cells, but the header names {width}"
-        may_be_header = len(earlier) < MAX_TITLE_LINES
-        raise csv.Error(f"{fault}. {TITLE_ADVICE}" if may_be_header else fault)
-    return (row + [""] * width)[:width]
+def distinct(cells: Iterable[str]) -> list[str]:
+    """Without the cells that are NULL in any column."""
+    return [cell for cell in dict.fromkeys(cells) if cell.strip() not in NULLS]
+
+
+def _is_text(cells: list[str]) -> bool:
+    return csv_parser.infer([cell.strip() for cell in cells], Conventions()).kind == "text"

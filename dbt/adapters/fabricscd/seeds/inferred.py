@@ -3,9 +3,9 @@
 import re
 from typing import NamedTuple
 
-from dbt.adapters.fabricscd import csv_values
-from dbt.adapters.fabricscd.csv_values import numbers, times
-from dbt.adapters.fabricscd.csv_values.reading import BadCell, Conventions, Reading, shapes_of
+from dbt.adapters.fabricscd import csv_parser
+from dbt.adapters.fabricscd.csv_parser import numbers, times
+from dbt.adapters.fabricscd.csv_parser.reading import BadCell, Conventions, Reading, shapes_of
 from dbt.adapters.fabricscd.tsql import text_literal
 
 MAX_VARCHAR, MAX_NVARCHAR = 8000, 4000
@@ -24,9 +24,9 @@ def infer(cells: list[str], conventions: Conventions, utf8: bool) -> SeedType:
     stripped = [cell.strip() for cell in cells]
     if _is_text_to_dbt(stripped):
         return _text(cells, utf8)
-    reading = csv_values.infer(stripped, conventions)
+    reading = csv_parser.infer(stripped, conventions)
     if reading.convention == "comma" and not conventions.decimal_mark:  # 1,5 stays text.
-        reading = csv_values.infer(stripped, conventions._replace(decimal_mark="point"))
+        reading = csv_parser.infer(stripped, conventions._replace(decimal_mark="point"))
     if reading.kind == "boolean":
         return SeedType("bit", reading.values)
     if reading.kind in ("date", "datetime"):

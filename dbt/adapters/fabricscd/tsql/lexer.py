@@ -1,38 +1,16 @@
-"""Cuts T-SQL into tokens, for the adapter, the command and the embedded engine.
+"""Tells code from strings, quoted names and comments.
 
+The adapter, the command and the embedded engine all read T-SQL by these rules.
 The dbt package has no Python, so the macro `scd_mask_sql` does for it what `mask` does here.
 """
 
 import re
-from collections.abc import Iterator
 
 STRING = r"'[^']*(?:''[^']*)*'"
 QUOTED_NAME = r'\[[^\]]*(?:\]\][^\]]*)*\]|"[^"]*(?:""[^"]*)*"'
-NUMBER = r"(?:[0-9]+(?:\.[0-9]*)?|\.[0-9]+)(?:[eE][+-]?[0-9]+)?"
-_COMMENT = r"--[^\r\n]*|/\*"
+COMMENT = r"--[^\r\n]*|/\*"
 _COMMENT_MARK = re.compile(r"/\*|\*/")
-_NOT_CODE = re.compile(rf"""{STRING}|{QUOTED_NAME}|{_COMMENT}|['"\[].*""", re.DOTALL)
-_TOKEN = re.compile(
-    rf"""\s*(?:
-        (?P<comment>{_COMMENT})
-      | (?P<string>[Nn]?{STRING})
-      | (?P<hex>0[xX][0-9a-fA-F]*)
-      | (?P<number>{NUMBER})
-      | (?P<word>(?:[\w@\#]|[^\x00-\x7f\s])(?:[\w@\#$]|[^\x00-\x7f\s])*)
-      | (?P<name>{QUOTED_NAME})
-      | (?P<sign><[>=]|[>!]=|![<>]|\|\||\S)
-    )""",
-    re.VERBOSE,
-)
-
-
-def tokens(sql: str, position: int = 0) -> Iterator[re.Match[str]]:
-    """Each has its kind in `lastgroup`. A comment is passed over, unless it is never closed."""
-    while token := _TOKEN.match(sql, position):
-        end = _end(sql, token)
-        if token.lastgroup != "comment" or end is None:
-            yield token
-        position = end or len(sql)
+_NOT_CODE = re.compile(rf"""{STRING}|{QUOTED_NAME}|{COMMENT}|['"\[].*""", re.DOTALL)
 
 
 def mask(sql: str) -> str:
@@ -43,7 +21,7 @@ def mask(sql: str) -> str:
     """
     pieces, position = [], 0
     while found := _NOT_CODE.search(sql, position):
-        end = _end(sql, found)
+        end = end_of_comment(sql, found.end()) if found[0] == "/*" else found.end()
         text = sql[found.start() : end]
         if text[0] in "-/" and end:
             filler = " " * len(text)
@@ -59,15 +37,13 @@ def mask(sql: str) -> str:
 
 
 def unquoted_name(name: str) -> str:
-    return name[1:-1].replace(name[-1] * 2, name[-1]) if name[0] in '"[' else name
+    return name[1:-1].replace(name[-1] * 2, name[-1]) if name[:1] in ('"', "[") else name
 
 
-def _end(sql: str, found: re.Match[str]) -> int | None:
-    """Block comments nest, which a pattern cannot count. None if one is never closed."""
-    if found[found.lastgroup or 0] != "/*":
-        return found.end()
+def end_of_comment(sql: str, position: int) -> int | None:
+    """Of the block comment that is open at `position`, since they nest. None if it never closes."""
     depth = 1
-    for mark in _COMMENT_MARK.finditer(sql, found.end()):
+    for mark in _COMMENT_MARK.finditer(sql, position):
         depth += 1 if mark[0] == "/*" else -1
         if not depth:
             return mark.end()

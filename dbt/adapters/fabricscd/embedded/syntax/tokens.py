@@ -38,9 +38,22 @@ BEFORE_BY = {"ORDER": TokenType.ORDER_BY, "PARTITION": TokenType.PARTITION_BY}
 # One token for all the rows after VALUES when they hold only literals, as a seed's do.
 LITERAL_ROWS = TokenType.VALUES
 
-_CELL = rf"[Nn]?{lexer.STRING}|-?{lexer.NUMBER}|null|NULL"
+_NUMBER = r"(?:[0-9]+(?:\.[0-9]*)?|\.[0-9]+)(?:[eE][+-]?[0-9]+)?"
+_CELL = rf"[Nn]?{lexer.STRING}|-?{_NUMBER}|null|NULL"
 _ROW = re.compile(rf"\s*\(\s*(?:{_CELL})\s*(?:,\s*(?:{_CELL})\s*)*\)\s*")
 _CELLS = re.compile(rf"{_CELL}|\)")
+_TOKEN = re.compile(
+    rf"""\s*(?:
+        (?P<comment>{lexer.COMMENT}|\Z)
+      | (?P<string>[Nn]?{lexer.STRING})
+      | (?P<hex>0[xX][0-9a-fA-F]*)
+      | (?P<number>{_NUMBER})
+      | (?P<word>(?:[\w@\#]|[^\x00-\x7f\s])(?:[\w@\#$]|[^\x00-\x7f\s])*)
+      | (?P<name>{lexer.QUOTED_NAME})
+      | (?P<sign><[>=]|[>!]=|![<>]|\|\||\S)
+    )""",
+    re.VERBOSE,
+)
 
 
 def tokenize(sql: str) -> list[Token]:
@@ -49,12 +62,15 @@ def tokenize(sql: str) -> list[Token]:
     Each parameter marker becomes a variable named ?1, ?2 and so on.
     """
     tokens: list[Token] = []
-    markers, source = 0, lexer.tokens(sql)
-    while found := next(source, None):
+    position = markers = 0
+    while found := position < len(sql) and _TOKEN.match(sql, position):
         group = str(found.lastgroup)
         text, position = found[group], found.end()
         if group == "comment":
-            raise on_line(Error(113, "Missing end comment mark '*/'."), sql, position)
+            if not (end := lexer.end_of_comment(sql, position) if text == "/*" else position):
+                raise on_line(Error(113, "Missing end comment mark '*/'."), sql, position)
+            position = end
+            continue
         word = text.upper() if group == "word" else ""
         if word == "GO" and _alone_on_its_line(sql, position - 2, position):
             error = Error(
@@ -78,7 +94,7 @@ def tokenize(sql: str) -> list[Token]:
         tokens[-1].start = found.start(group)
         if word == "VALUES" and (end := _rows_end(sql, position)):
             tokens.append(Token(LITERAL_ROWS, sql[position:end], start=position))
-            source = lexer.tokens(sql, end)
+            position = end
     return tokens
 
 

@@ -53,6 +53,7 @@
     'unique_key': config.get('unique_key'),
     'dest_columns': fitted.columns,
     'incremental_predicates': fabricscd_predicates(),
+    'staged_rows': load_result('stage').response.rows_affected,
   }) %}
   {% do fabricscd_publish(run, [change], spent=fitted.staging) %}
   {% if fitted.notes %}

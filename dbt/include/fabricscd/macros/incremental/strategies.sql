@@ -8,9 +8,12 @@
 {% endmacro %}
 
 
-{% macro fabricscd_append_sql(target, source, columns) -%}
+{% macro fabricscd_append_sql(target, source, columns, where=none) -%}
 insert into {{ target }} ({{ fabricscd_quoted_names(columns) }})
-select {{ fabricscd_quoted_names(columns) }} from {{ source }} {{ fabricscd_option_sql() }};
+select {{ fabricscd_quoted_names(columns) }} from {{ source }}
+{%- if where %}
+where {{ where }}
+{%- endif %} {{ fabricscd_option_sql() }};
 {%- endmacro %}
 
 
@@ -31,19 +34,6 @@ select {{ keys[0] }} as unique_key from {{ source }} where 1 = 0 {{ fabricscd_op
 {{ fabricscd_delete_sql(target, [staged] + predicates) }}
   {%- endif %}
 {{ fabricscd_append_sql(target, source, dest_columns) }}
-{%- endmacro %}
-
-
-{# A batch replaces its period. With a `unique_key` it is merged instead, as on dbt-fabric. #}
-{% macro fabricscd__get_incremental_microbatch_sql(arg_dict) -%}
-  {%- if arg_dict.unique_key -%}
-    {{ return(get_incremental_merge_sql(arg_dict)) }}
-  {%- endif -%}
-  {%- set period = this.event_time_predicate(
-    config.get('event_time'), model.batch.event_time_start, model.batch.event_time_end
-  ) -%}
-{{ fabricscd_delete_sql(arg_dict.target_relation, [period] + dbt.scd_as_list(arg_dict.incremental_predicates)) }}
-{{ get_incremental_append_sql(arg_dict) }}
 {%- endmacro %}
 
 

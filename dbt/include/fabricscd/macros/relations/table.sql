@@ -11,11 +11,12 @@
   {% set reads_itself = is_rebuild and adapter.may_read(sql, existing) %}
   {# A header may not bear being run twice, and time travel is for SELECT and CTAS. #}
   {% set is_direct = is_rebuild and not reads_itself and not config.get('sql_header')
-    and not modules.re.search('(?i)\\bfor\\s+timestamp\\b', sql) %}
+    and not modules.re.search('(?i)\\bfor\\s+timestamp\\b', sql) and not fabricscd_replaces_a_period() %}
 
   {% set staging = fabricscd_staging_table(run) %}
   {% set query = fabricscd_around_query_sql('select *', sql, ' where 1 = 0') if is_direct else sql %}
   {% do fabricscd_send(relation, get_create_table_as_sql(false, staging, query), 'stage' if is_direct else 'main') %}
+  {% do fabricscd_send(relation, fabricscd_require_period_sql(staging), 'check') if fabricscd_replaces_a_period() %}
   {% set columns = fabricscd_columns_of([staging, existing] if is_rebuild else [staging]) %}
   {% set staged, stored = columns[0], columns[1] if is_rebuild else [] %}
   {% do fabricscd_spare_history(existing, stored, staged) %}

@@ -74,7 +74,7 @@
 
 {# A unit test's own manifest has none. #}
 {% macro scd_project_files() %}
-  {{ return(adapter.project_files() if adapter.type() == 'fabricscd' else builtins.ref.manifest.files) }}
+  {{ return((adapter.project_manifest() if adapter.type() == 'fabricscd' else builtins.ref.manifest).files or {}) }}
 {% endmacro %}
 
 

@@ -48,7 +48,8 @@
 
 {# The project's `graph`. dbt hides it from a unit test, and only the adapter can show it there. #}
 {% macro scd_graph() %}
-  {{ return(adapter.project_graph() if adapter.type() == 'fabricscd' and not graph.get('nodes') else graph) }}
+  {% set is_hidden = adapter.type() == 'fabricscd' and not graph.get('nodes') %}
+  {{ return(adapter.project_manifest().flat_graph or {} if is_hidden else graph) }}
 {% endmacro %}
 
 

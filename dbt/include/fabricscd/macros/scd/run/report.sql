@@ -14,7 +14,7 @@
 
   {% set message, rows = notes | join('; '), 0 if prefix else summary.writes %}
   {% if adapter.type() == 'fabricscd' %}
-    {% do store_result('main', adapter.snapshot_response(message, rows, counts)) %}
+    {% do store_result('main', adapter.node_response(message, 'SNAPSHOT', rows, counts=counts)) %}
   {% else %}
     {% do store_raw_result('main', message, 'SNAPSHOT', rows) %}
   {% endif %}

@@ -4,8 +4,8 @@ Each reader takes a column's distinct cells, without NULLs or outer spaces, and 
 one that is not of its kind. Unless the user declared the type, it also refuses what may be a code.
 """
 
-from dbt.adapters.fabricscd.csv_values import numbers, times
-from dbt.adapters.fabricscd.csv_values.reading import BadCell, Conventions, Reading
+from dbt.adapters.fabricscd.csv_parser import numbers, times
+from dbt.adapters.fabricscd.csv_parser.reading import BadCell, Conventions, Reading
 
 
 def booleans(cells: list[str], _: Conventions, is_declared: bool) -> Reading:

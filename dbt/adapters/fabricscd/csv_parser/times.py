@@ -6,7 +6,7 @@ import re
 from contextlib import suppress
 from functools import lru_cache
 
-from dbt.adapters.fabricscd.csv_values.reading import BadCell, Conventions, Reading, shapes_of
+from dbt.adapters.fabricscd.csv_parser.reading import BadCell, Conventions, Reading, shapes_of
 
 LAST_TWO_DIGIT_YEAR = 2049  # As in T-SQL.
 ZONE = re.compile(r"(Z|[-+]\d\d:\d\d)$")

@@ -4,7 +4,7 @@ import re
 from decimal import Decimal
 from itertools import filterfalse
 
-from dbt.adapters.fabricscd.csv_values.reading import (
+from dbt.adapters.fabricscd.csv_parser.reading import (
     BadCell,
     Conventions,
     Reading,
