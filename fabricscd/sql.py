@@ -3,7 +3,7 @@
 import itertools
 import re
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, closing
 from pathlib import Path
@@ -11,6 +11,7 @@ from typing import Any
 
 import click
 
+from dbt.adapters.fabricscd.connection.errors import without_driver_tags
 from dbt.adapters.fabricscd.tsql import quote
 from dbt.adapters.fabricscd.tsql.batch import Batch
 from dbt.adapters.fabricscd.tsql.lexer import mask
@@ -54,14 +55,14 @@ class Runner:
             )
             self._holds_state |= "#" in batch or Batch.of(batch, home).leaves_session_state
             with closing(self._connection.cursor()) as cursor:
-                _execute(cursor, batch)
+                _cancellably(cursor, cursor.execute, batch)
                 self._show(cursor)
-                while cursor.nextset():
+                while _cancellably(cursor, cursor.nextset):
                     self._show(cursor)
 
     def _show(self, cursor: Any) -> None:
         for _, message in cursor.messages or ():
-            say(re.sub(r"^(\[[^\]]*\]){3}", "", message))
+            say(without_driver_tags(message))
         if cursor.description:
             rows = _rows(cursor)
             self.print(
@@ -92,18 +93,18 @@ class Runner:
         self._opened.close()
 
 
-def _execute(cursor: Any, batch: str) -> None:
+def _cancellably(cursor: Any, call: Callable[..., Any], *arguments: Any) -> Any:
     """A driver blocks the thread that calls it, which then cannot hear Ctrl+C."""
     with ThreadPoolExecutor(1) as thread:
         try:
-            thread.submit(cursor.execute, batch).result()
+            return thread.submit(call, *arguments).result()
         except KeyboardInterrupt:
             cursor.cancel()
             raise
 
 
 def _rows(cursor: Any) -> Iterator[Any]:
-    while rows := cursor.fetchmany(FETCHED_ROWS):
+    while rows := _cancellably(cursor, cursor.fetchmany, FETCHED_ROWS):
         yield from rows
 
 

@@ -68,9 +68,9 @@ class FabricScdColumn(Column):
         cls,
         name: str,
         dtype: str,
-        max_length: int,
-        precision: int,
-        scale: int,
+        max_length: int | None,
+        precision: int | None,
+        scale: int | None,
         is_nullable: bool,
         collation_name: str | None,
         is_identity: bool = False,
@@ -79,11 +79,11 @@ class FabricScdColumn(Column):
         """A row of sys.columns or sp_describe_first_result_set, where lengths count bytes."""
         dtype = dtype.partition("(")[0]
         dtype = "nvarchar" if dtype == "sysname" else dtype
-        size = int(max_length)
+        size = MAX if max_length is None else int(max_length)
         if dtype in ("nchar", "nvarchar") and size != MAX:
             size //= 2
         traits = (bool(is_nullable), collation_name, bool(is_identity), int(cluster_position or 0))
-        return cls(name, dtype, size, int(precision), int(scale), *traits)
+        return cls(name, dtype, size, int(precision or 0), int(scale or 0), *traits)
 
     @classmethod
     def from_cursor(cls, name: str, python_type: type, *sizes: Any) -> "FabricScdColumn":

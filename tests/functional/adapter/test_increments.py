@@ -2,6 +2,7 @@
 
 import datetime as dt
 from decimal import Decimal
+from hashlib import md5
 from typing import NamedTuple
 
 import pytest
@@ -32,6 +33,7 @@ REPLACE = {"incremental_strategy": "delete+insert"}
 PRUNE = {"delete_not_matched_by_source": True}
 AB = "select 1 as id, 'a' as v union all select 2, 'b'"
 XC = "select 2 as id, 'x' as v union all select 3, 'c'"
+HASH = "hashbytes('MD5', '{}')"
 STORED = [(1, "a"), (2, "b")]
 NOON, LATER = dt.datetime(2026, 1, 1, 12), dt.datetime(2026, 1, 1, 12, 0, 0, 123456)
 
@@ -86,6 +88,12 @@ CASES = {
         row(1, "1", "decimal(5,2)"),
         "select id, v + cast(0.0125 as decimal(9,4)) as v from {{ this }}",
         [(1, Decimal("1.0125"))],
+    ),
+    "hash_key": Case(
+        f"select {HASH.format(1)} as id",
+        f"select {HASH.format(1)} as id, {HASH.format(2)} as v",
+        [(md5(b"1").digest(), md5(b"2").digest())],
+        APPEND,
     ),
     "number_for_text_key": Case(
         "select cast('007' as varchar(20)) as id", "select 7 as id", [("007",), ("7",)]

@@ -1,7 +1,10 @@
 import json
+import signal
 import subprocess
 import sys
+import threading
 from decimal import Decimal
+from unittest import mock
 
 import pytest
 from prompt_toolkit.application import create_app_session
@@ -76,6 +79,25 @@ def test_the_prompt_goes_on_after_an_error_and_keeps_history(bench, tmp_path, mo
     assert "nonsense" in shown.err
     assert shown.out.split()[-1] == "3"
     assert "select len(v)" in (tmp_path / "history").read_text()
+
+
+@pytest.mark.parametrize("slow", ["execute", "fetchmany", "nextset"])
+def test_ctrl_c_cancels_whichever_call_is_waiting_for_the_server(slow):
+    cancelled = threading.Event()
+    cursor = mock.Mock(messages=[], description=[("n",)], cancel=cancelled.set)
+    cursor.fetchmany.return_value = []
+
+    def wait_for_the_server(*_):
+        assert threading.current_thread() is not threading.main_thread()
+        signal.pthread_kill(threading.main_thread().ident, signal.SIGINT)
+        cancelled.wait(10)
+
+    setattr(cursor, slow, wait_for_the_server)
+    project = mock.MagicMock(**{"credentials.database": "wh"})
+    project.connect().__enter__().cursor.return_value = cursor
+    with pytest.raises(KeyboardInterrupt):
+        sql.Runner(project, "csv", None).run("select 1")
+    assert cancelled.is_set()
 
 
 @pytest.mark.parametrize(

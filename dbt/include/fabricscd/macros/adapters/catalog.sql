@@ -35,7 +35,7 @@
       principal.name as table_owner,
       c.name as column_name,
       row_number() over (partition by o.object_id order by c.column_id) as column_index,
-      t.name as column_type,
+      {{ fabricscd_type_name_sql() }} as column_type,
       null as column_comment
     from sys.objects as o
     join sys.schemas as s on s.schema_id = o.schema_id

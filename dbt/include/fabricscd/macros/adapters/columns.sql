@@ -11,7 +11,7 @@
   {% set query %}
     {% for relation in relations %}
     select
-      {{ loop.index0 }} as relation_index, c.column_id, c.name, coalesce(t.name, 'unknown') as type_name,
+      {{ loop.index0 }} as relation_index, c.column_id, c.name, {{ fabricscd_type_name_sql() }} as type_name,
       c.max_length, c.precision, c.scale, c.is_nullable, c.collation_name, c.is_identity,
       {{ fabricscd_cluster_position_sql('c') }} as cluster_position
     from {{ fabricscd_columns_view() }} as c
@@ -27,6 +27,12 @@
   {% endfor %}
   {{ return(columns) }}
 {% endmacro %}
+
+
+{# `sys.types` hides a type on which one has no permission, and on Babelfish that of HASHBYTES. #}
+{% macro fabricscd_type_name_sql() -%}
+coalesce(t.name, replace(type_name(c.system_type_id), 'bbf_', ''), 'unknown')
+{%- endmacro %}
 
 
 {% macro fabricscd__get_empty_subquery_sql(select_sql, select_sql_header=none) -%}
