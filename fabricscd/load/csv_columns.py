@@ -23,14 +23,16 @@ def typed(
     if wanted and wanted.family in ("text", "binary", "guid"):
         return converted(reader, sized(reader, name, alias), wanted)
     cell = f"nullif(trim({alias}), '')"
-    ((found,),) = reader.sql(f"SELECT list({cell}) FILTER ({cell} <> '') FROM file_rows").fetchall()
-    if not (cells := list(dict.fromkeys(found or ()))):
+    # One long string crosses into Python far faster than a list.
+    query = f"SELECT string_agg(replace({cell}, chr(0), '?'), chr(0)) FROM file_rows"
+    ((joined,),) = reader.sql(query).fetchall()
+    if not (cells := joined and joined.split("\0")):
         empty = sized(reader, name, alias)
         return Column(name, wanted, f"NULL::{wanted.duckdb}") if wanted else empty
     try:
         reading = _read(cells, wanted, style)
     except BadCell as error:
-        query = f"SELECT min(line) FROM file_rows WHERE {cell} = ?"
+        query = f"SELECT min(line) FROM file_rows WHERE replace({cell}, chr(0), '?') = ?"
         ((line,),) = reader.execute(query, [error.cell]).fetchall()
         raise Refusal(f"Line {line:,}, column `{name}`: {error}.") from None
 
@@ -84,9 +86,10 @@ def _number_type(cells: list[str], values: list[str]) -> SqlType | None:
 
 def _respell(reader: DuckDBPyConnection, alias: str, cells: list[str], values: list[str]) -> None:
     if cells != values:
+        spellings = dict(zip(cells, values, strict=True))
         reader.execute(
             f"""UPDATE file_rows SET {alias} = value
             FROM (SELECT unnest(split(?, '|')) AS cell, unnest(split(?, '|')) AS value)
             WHERE trim({alias}) = cell""",
-            ["|".join(cells), "|".join(values)],
+            ["|".join(spellings), "|".join(spellings.values())],
         )

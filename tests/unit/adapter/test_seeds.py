@@ -194,6 +194,8 @@ def test_among_semicolons_a_comma_that_may_be_either_is_refused(read):
     content = "id;kg\n1;1,250\n"
     with pytest.raises(CompilationError, match=r"Line 2, column `kg`: `1,250`.*decimal_mark"):
         read(content, delimiter=";")
+    with pytest.raises(CompilationError, match=r"`2\.000` can be read in two ways"):
+        read("id;n\n1;2.000\n", delimiter=";", column_types={"n": "int"})
     for mark, literal in (("comma", "1.25e0"), ("point", "1250")):
         seed = read(content, delimiter=";", meta={"decimal_mark": mark})
         assert seed.columns[1].literals == [literal]

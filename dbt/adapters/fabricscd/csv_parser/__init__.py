@@ -1,6 +1,6 @@
 """The one parser of CSV values, for seeds and for `fabricscd load`.
 
-Each reader takes a column's distinct cells, without NULLs or outer spaces, and raises BadCell for
+Each reader takes a column's cells, without NULLs or outer spaces, and raises BadCell for
 one that is not of its kind. Unless the user declared the type, it also refuses what may be a code.
 """
 

@@ -94,6 +94,7 @@ def _depends_on_order(cell: str) -> bool:
     return found is not None and (int(found["d"]) != int(found["m"]) or len(found["y"]) < 4)
 
 
+@lru_cache(100_000)
 def _respelled(cell: str, order: str | None, is_declared: bool) -> str:
     if not (found := _DAY_AND_CLOCK.fullmatch(cell)):
         raise BadCell(cell, "is no date or time")

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from dbt.adapters.fabricscd import csv_parser
 from dbt.adapters.fabricscd.csv_parser import numbers, times
 from dbt.adapters.fabricscd.csv_parser.reading import BadCell, Conventions
-from dbt.adapters.fabricscd.seeds.inferred import MAX_NVARCHAR, SeedType, doubt_about_mark
+from dbt.adapters.fabricscd.seeds.inferred import MAX_NVARCHAR, TWO_MARKS, SeedType, mark_warning
 from dbt.adapters.fabricscd.tsql import text_literal
 
 _TYPE = re.compile(
@@ -16,7 +16,7 @@ _TYPE = re.compile(
 )
 _HEX = re.compile(r"0[xX](?:[0-9a-fA-F]{2})*")
 _UUID = re.compile(r"\{?[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}\}?", re.IGNORECASE)
-_INTEGER_BITS = {"smallint": 16, "int": 32, "integer": 32, "bigint": 64}
+_INTEGER_LIMITS = {"smallint": 2**15, "int": 2**31, "bigint": 2**63}
 _DECIMALS = ("decimal", "dec", "numeric")
 DATES = ("date", "datetime", "datetime2", "datetimeoffset", "smalldatetime")
 _CHOOSE_ORDER = (
@@ -37,7 +37,7 @@ class DeclaredType(NamedTuple):
     @classmethod
     def of(cls, text: str) -> "DeclaredType":
         kind, size, scale, rest = _TYPE.findall(text)[0]
-        kind = re.sub(r"^char(acter)? varying", "varchar", kind.lower())
+        kind = re.sub(r"^char(acter)? varying", "varchar", kind.lower()).replace("integer", "int")
         return cls(text, kind, size.lower(), scale, rest)
 
     def fitted_to(self, cells: list[str], conventions: Conventions, code_page: str) -> SeedType:
@@ -47,7 +47,7 @@ class DeclaredType(NamedTuple):
             return self._text(cells, code_page)
         if self.kind in ("binary", "varbinary"):
             return self._binary(stripped)
-        if self.kind in (*_INTEGER_BITS, *_DECIMALS, "float", "real", "double"):
+        if self.kind in (*_INTEGER_LIMITS, *_DECIMALS, "float", "real", "double"):
             return self._number(stripped, conventions)
         if self.kind in (*DATES, "time"):
             return self._temporal(stripped, conventions)
@@ -92,12 +92,14 @@ class DeclaredType(NamedTuple):
     def _number(self, cells: list[str], conventions: Conventions) -> SeedType:
         reading = numbers.read(cells, conventions, True)
         pairs = list(zip(cells, map(Decimal, reading.values), strict=True))
-        if bits := _INTEGER_BITS.get(self.kind):
+        if limit := _INTEGER_LIMITS.get(self.kind):
             for cell, number in pairs:
-                if number != int(number) or not -(2 ** (bits - 1)) <= number < 2 ** (bits - 1):
+                if cell == reading.doubt and "." in cell:
+                    raise BadCell(cell, TWO_MARKS)
+                if number != int(number) or not -limit <= number < limit:
                     raise BadCell(cell, f"does not fit {self.text}")
             return SeedType(self.text, [str(int(number)) for _, number in pairs])
-        warning = doubt_about_mark(reading, conventions)
+        warning = mark_warning(reading, conventions)
         if self.kind in _DECIMALS:
             scale = int(self.scale or 0)
             for cell, number in pairs:

@@ -9,7 +9,7 @@ from dbt.adapters.fabricscd.csv_parser.reading import BadCell, Conventions, Read
 from dbt.adapters.fabricscd.tsql import text_literal
 
 MAX_VARCHAR, MAX_NVARCHAR = 8000, 4000
-_CHOOSE_MARK = "give the seed `meta: {decimal_mark: point}` or `meta: {decimal_mark: comma}`"
+TWO_MARKS = "can be read in two ways. Give the seed `meta: {decimal_mark: point}`, or `comma`"
 
 
 class SeedType(NamedTuple):
@@ -33,7 +33,7 @@ def infer(cells: list[str], conventions: Conventions, utf8: bool) -> SeedType:
         literals = [f"'{times.in_utc(value)}'" for value in reading.values]
         return SeedType("date" if reading.kind == "date" else "datetime2(6)", literals)
     if reading.kind == "number" and (number := _number(stripped, reading.values)):
-        return number._replace(warning=doubt_about_mark(reading, conventions))
+        return number._replace(warning=mark_warning(reading, conventions))
     return _text(cells, utf8)._replace(warning=_text_warning(reading.doubt or ""))
 
 
@@ -56,16 +56,12 @@ def _text_warning(obstacle: str) -> str | None:
     )
 
 
-def doubt_about_mark(reading: Reading, conventions: Conventions) -> str | None:
-    """A warning for `34,000`. Among semicolons its comma is more likely a decimal mark."""
-    if not (cell := reading.doubt):
-        return None
-    if "," in cell and conventions.delimiter == ";":
-        raise BadCell(cell, f"may have a decimal comma, or group thousands. To say, {_CHOOSE_MARK}")
-    return (
-        f"`{cell}` is read as {cell.replace(',', '')}, as dbt reads it, but the other decimal mark "
-        f"fits too. To be sure, {_CHOOSE_MARK}."
-    )
+def mark_warning(reading: Reading, conventions: Conventions) -> str | None:
+    """For `34,000`. Among semicolons its comma is as likely a decimal mark, so it is refused."""
+    cell = reading.doubt
+    if cell and "," in cell and conventions.delimiter == ";":
+        raise BadCell(cell, TWO_MARKS)
+    return cell and f"`{cell}` is read as {cell.replace(',', '')}, as in dbt, but {TWO_MARKS}."
 
 
 def _number(cells: list[str], values: list[str]) -> SeedType | None:

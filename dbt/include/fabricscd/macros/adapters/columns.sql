@@ -31,7 +31,7 @@
 
 {# `sys.types` hides a type on which one has no permission, and on Babelfish that of HASHBYTES. #}
 {% macro fabricscd_type_name_sql() -%}
-coalesce(t.name, replace(type_name(c.system_type_id), 'bbf_', ''), 'unknown')
+coalesce(t.name, {% if not adapter.is_fabric() %}replace(type_name(c.system_type_id), 'bbf_', ''), {% endif %}'unknown')
 {%- endmacro %}
 
 
