@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import duckdb
 
-from dbt.adapters.fabricscd.csv_parser.file import MAX_CELL_SIZE, CsvFile, Remedies
+from dbt.adapters.fabricscd.csv_parser.file import MAX_CELL_SIZE, CsvFile
 from dbt.adapters.fabricscd.csv_parser.reading import Conventions
 from dbt.adapters.fabricscd.embedded.datatypes import SqlType
 from dbt.adapters.fabricscd.embedded.translate.values import quote
@@ -18,7 +18,7 @@ from fabricscd.terminal import Refusal, counted
 
 A_VALUE = re.compile(r"\d+([-./:]\d+)+([ T].*)?")
 NULLS = ("", "NULL", "null", r"\N")
-REMEDIES = Remedies("Pass over a title with --skip LINES.", "Name the --delimiter.")
+TITLE = "Pass over a title with --skip LINES, or name the --delimiter."
 
 
 class CsvOptions(NamedTuple):
@@ -56,7 +56,7 @@ def _split(path: Path, rows: Path, options: CsvOptions) -> CsvFile:
         encoding = codecs.lookup(options.encoding).name
         encoding = "utf-8-sig" if encoding == "utf-8" else encoding
         with path.open(encoding=encoding, newline="") as text, rows.open("wb") as copy:
-            file = CsvFile(text, REMEDIES, delimiter, options.skip, names)
+            file = CsvFile(text, delimiter, TITLE, names, options.skip)
             if not names and (file.names[0].isdigit() or any(map(A_VALUE.fullmatch, file.names))):
                 raise Refusal("Its first line holds values. Name the columns with --names A,B.")
             copy.writelines(_records(file))

@@ -120,6 +120,10 @@ def test_a_title_as_wide_as_the_header_gets_a_warning(read, warnings, content, w
     assert ["starts with a title" in warning for warning in warnings] == [True] * warns
 
 
+def test_a_lone_name_may_hold_the_delimiter_in_quotes(read):
+    assert [column.name for column in read('"Amount, net"\n1\n').columns] == ["Amount, net"]
+
+
 def test_with_one_column_only_an_empty_line_between_values_is_a_row(read):
     assert list(read("n\n1\n\n2\n\n\n").inserts("t")) == [
         'insert into t ("n") values\n(1),\n(null),\n(2);'

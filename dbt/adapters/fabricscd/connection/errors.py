@@ -26,14 +26,14 @@ LOST_STATES = {"08S01", "08S02", "08003", "08007", "40003"}
 # These numbers have other meanings too, so their words decide: 24804, a failed login, and none.
 _TOLD_BY_WORDS = {24804, 18456, 0}
 _LOST_WORDS = re.compile(r"system update|connection is broken", re.IGNORECASE)
-_BEING_UPDATED = re.compile(r"system update|SHUTDOWN is in progress", re.IGNORECASE)
+BEING_UPDATED = re.compile(r"system update|SHUTDOWN is in progress", re.IGNORECASE)
 # A message holds one or more records, each of which ends in its number.
 _NUMBER = re.compile(r"\((\d+)\)(?= \(SQL\w+\)|; \[|$)")
 _DRIVER_TAGS = re.compile(r"\[(Microsoft|unixODBC|ODBC Driver \d+ for SQL Server|SQL Server)\]")
 
 # What a failed login means, by the first pattern that its message matches.
 _LOGIN_ADVICE = (
-    (_BEING_UPDATED.pattern, "{host} is unavailable during a system update. Try again later."),
+    (BEING_UPDATED.pattern, "{host} is unavailable during a system update. Try again later."),
     (
         r"Cannot open database|database .* does not exist|database was not found",
         "The warehouse `{database}` was not found on {host}, or this identity may not open it. "
@@ -57,10 +57,6 @@ _LOGIN_ADVICE = (
 
 def without_driver_tags(text: str) -> str:
     return _DRIVER_TAGS.sub("", text).strip()
-
-
-def is_being_updated(message: str) -> bool:
-    return bool(_BEING_UPDATED.search(message))
 
 
 def _state_and_text(error: Exception) -> tuple[str, str]:

@@ -8,14 +8,9 @@ from typing import Any, NamedTuple, cast
 from dbt.adapters.events.logging import AdapterLogger
 from dbt.adapters.exceptions import FailedToConnectError
 
-from dbt.adapters.fabricscd.connection import drivers
+from dbt.adapters.fabricscd.connection import drivers, errors
 from dbt.adapters.fabricscd.connection.auth import Tokens
 from dbt.adapters.fabricscd.connection.credentials import FabricScdCredentials
-from dbt.adapters.fabricscd.connection.errors import (
-    is_being_updated,
-    login_error,
-    login_may_succeed_later,
-)
 from dbt.adapters.fabricscd.connection.session import Session
 
 logger = AdapterLogger("fabricscd")
@@ -44,7 +39,7 @@ class Server(NamedTuple):
 
 def pause_before_retry(attempt: int, reason: object) -> None:
     # Most of Fabric's updates take under a minute, which the default three retries then cover.
-    first = 10 if is_being_updated(str(reason)) else 1
+    first = 10 if errors.BEING_UPDATED.search(str(reason)) else 1
     seconds = min(first * 2**attempt, 30)
     logger.info(f"Trying again in {seconds} s after: {reason}")
     time.sleep(seconds)
@@ -105,8 +100,8 @@ class SessionPool:
             except FailedToConnectError:
                 raise
             except Exception as error:
-                failure = login_error(error, self.credentials)
-                if attempt == self.credentials.retries or not login_may_succeed_later(error):
+                failure = errors.login_error(error, self.credentials)
+                if attempt == self.credentials.retries or not errors.login_may_succeed_later(error):
                     raise failure from None
                 pause_before_retry(attempt, failure.msg.splitlines()[0])
             attempt += 1

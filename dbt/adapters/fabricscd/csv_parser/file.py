@@ -5,7 +5,6 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import chain, islice, takewhile, tee
-from typing import NamedTuple
 
 from dbt.adapters.fabricscd.relation import MAX_NAME_LENGTH
 
@@ -20,21 +19,14 @@ class BadFile(ValueError):
     """A file that is no table."""
 
 
-class Remedies(NamedTuple):
-    """What the user can do about each, in a sentence."""
-
-    title: str
-    delimiter: str
-
-
 class CsvFile:
     def __init__(
         self,
         text: Iterator[str],
-        remedies: Remedies,
         delimiter: str | None,
-        skip: int = 0,
+        title_advice: str,
         names: Sequence[str] = (),
+        skip: int = 0,
     ) -> None:
         """Without a `delimiter`, it is found. `names` are for a file that has no header."""
         csv.field_size_limit(MAX_CELL_SIZE)
@@ -46,7 +38,9 @@ class CsvFile:
             delimiter, above = delimiter or excel_hint[1], above + 1
         if not (lines := lines[above:]):
             raise BadFile("It is empty. Its first line must name the columns.")
-        self.delimiter, self._remedies = _delimiter(lines, delimiter, remedies), remedies
+        self.delimiter, self._title_advice = delimiter or _delimiter(lines), title_advice
+        if len(self.delimiter) != 1 or self.delimiter in '"\r\n':
+            raise BadFile(f'The "delimiter" must be a 1-character string, not {delimiter!r}.')
         header = csv.reader(lines, delimiter=self.delimiter, skipinitialspace=True)
         cells = names or next(header)
         self.names = [cell.strip() for cell in cells]
@@ -81,7 +75,7 @@ class CsvFile:
                 is_early = line - self.header_end <= MAX_TITLE_LINES
                 raise BadFile(
                     f"Line {line:,} has a value in column {place + 1}, which the header does not "
-                    f"name. {self._remedies.title if is_early else 'Check its quotes.'}"
+                    f"name. {self._title_advice if is_early else 'Check its quotes.'}"
                 )
 
 
@@ -95,22 +89,14 @@ def require_names(names: Sequence[str]) -> None:
             raise BadFile(f"{count} columns are named `{name}`.")
 
 
-def _delimiter(lines: list[str], given: str | None, remedies: Remedies) -> str:
+def _delimiter(lines: list[str]) -> str:
     """The one that splits the header or, of several, the one that splits the rows as well."""
-    if given and (len(given) != 1 or given in '"\r\n'):
-        raise BadFile(f'The "delimiter" must be a 1-character string, not {given!r}.')
-    widths = {
-        each: [len(row) for row in csv.reader(lines, delimiter=each) if row]
-        for each in DELIMITERS + (given or "")
-    }
-    found = [each for each in widths if widths[each][0] > 1]
-    if given and found and given not in found:
-        advice = f"{remedies.delimiter} {remedies.title}"
-        raise BadFile(f"CSV syntax error: its header is one name with {found[0]!r}. {advice}")
-    if len(found) > 1 and not given:
+    widths = {d: [len(row) for row in csv.reader(lines, delimiter=d) if row] for d in DELIMITERS}
+    found = [each for each in DELIMITERS if widths[each][0] > 1]
+    if len(found) > 1:
         found = [each for each in found if len(set(widths[each][: SAMPLED_LINES // 2])) == 1]
         if len(found) != 1:
-            raise BadFile(f"Its header can be split in several ways. {remedies.delimiter}")
+            raise BadFile("Its header can be split in several ways. Choose one with --delimiter.")
     # Below a title, only the rows show it.
-    found += [each for each in widths if len(widths[each]) > 2 and min(widths[each][-2:]) > 1]
-    return given or [*found, ","][0]
+    found += [each for each in DELIMITERS if len(widths[each]) > 2 and min(widths[each][-2:]) > 1]
+    return [*found, ","][0]

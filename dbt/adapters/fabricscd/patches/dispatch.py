@@ -7,8 +7,6 @@ from typing import Any
 from dbt.adapters.factory import FACTORY
 from dbt.config.profile import Profile
 
-PROJECT_NAME = "dbt_fabricscd"
-
 SNAPSHOT_BUILDING_BLOCKS = (
     "snapshot_staging_table",
     "snapshot_merge_sql",

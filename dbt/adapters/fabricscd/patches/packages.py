@@ -20,12 +20,6 @@ SUPPORTED = frozenset(folder.name for folder in FOLDER.iterdir())
 WRITTEN_FOR_SQL_SERVER = "dbt_artifacts"
 
 
-def support_packages() -> None:
-    _add_our_macros()
-    _let_our_macros_replace_theirs()
-    _show_target_as_sql_server()
-
-
 def search_packages_before_dbt(project: Any) -> None:
     """dbt-fabric needs `dbt` first in a search order. Here, its `date` would hide dbt_date's."""
     for entry in project.dispatch:
@@ -33,7 +27,7 @@ def search_packages_before_dbt(project: Any) -> None:
             entry["search_order"] = sorted(entry["search_order"], key=lambda name: name == "dbt")
 
 
-def _add_our_macros() -> None:
+def add_our_macros() -> None:
     new_project = RuntimeConfig.new_project
 
     def with_our_macros(root: RuntimeConfig, project_root: str) -> RuntimeConfig:
@@ -45,7 +39,7 @@ def _add_our_macros() -> None:
     RuntimeConfig.new_project = with_our_macros  # type: ignore[method-assign, assignment]
 
 
-def _let_our_macros_replace_theirs() -> None:
+def let_our_macros_replace_theirs() -> None:
     """Some macros never dispatch, so ours takes the same name. Either may be read first."""
     add_macro = Manifest.add_macro
 
@@ -65,7 +59,7 @@ def _is_ours(macro: Any) -> bool:
     return Path(macro.original_file_path).is_relative_to(FOLDER)
 
 
-def _show_target_as_sql_server() -> None:
+def show_target_as_sql_server() -> None:
     initialize = ManifestContext.__init__
 
     def for_package(context: ManifestContext, *args: Any, **kwargs: Any) -> None:

@@ -12,7 +12,7 @@ from pathlib import Path
 from dbt.adapters.events.logging import AdapterLogger
 
 from dbt.adapters.fabricscd import csv_parser
-from dbt.adapters.fabricscd.csv_parser.file import BadFile, CsvFile, Remedies
+from dbt.adapters.fabricscd.csv_parser.file import DELIMITERS, BadFile, CsvFile
 from dbt.adapters.fabricscd.csv_parser.reading import BadCell, Conventions
 
 logger = AdapterLogger("fabricscd")
@@ -26,7 +26,12 @@ class SeedFile:
     def __init__(self, path: Path, delimiter: str) -> None:
         self.name = path.name
         with path.open(encoding="utf-8-sig", newline="") as text:
-            file = CsvFile(text, Remedies(TITLE, "Set the seed's `delimiter`."), delimiter)
+            file = CsvFile(text, delimiter, TITLE)
+            if len(file.names) == 1 and (
+                others := set(DELIMITERS) & set(file.names[0]) - {delimiter}
+            ):
+                fault = f"CSV syntax error: its header is one name that holds {min(others)!r}."
+                raise BadFile(f"{fault} Set the seed's `delimiter`. {TITLE}")
             found = {line: row for line, row, _ in file.rows()}
         filled = [line for line, row in found.items() if "".join(row).strip()]
         empty = [line for line in found.keys() - filled if filled and line < filled[-1]]
