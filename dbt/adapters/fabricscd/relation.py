@@ -37,16 +37,17 @@ class FabricScdRelation(BaseRelation):
 
     @staticmethod
     def event_time_predicate(
-        column: str, start: dt.datetime | None, end: dt.datetime | None
+        column: str, start: dt.datetime | None, end: dt.datetime | None, has_offsets: bool = True
     ) -> str:
         """True for `start <= column < end` in UTC, for a date, a time or text with any offset.
 
-        The exact test converts the column. A looser one does not, so that files can be skipped.
+        Offsets need the column converted. A looser test without that lets files be skipped.
         """
         tests = []
         for operator, bound, slack in ((">=", start, -MAX_OFFSET), ("<", end, MAX_OFFSET)):
             if bound:
                 utc = bound.replace(tzinfo=None) - (bound.utcoffset() or dt.timedelta())
-                tests.append(f"{column} {operator} cast('{utc + slack}' as datetime2(6))")
-                tests.append(f"cast({column} as datetimeoffset) {operator} '{utc} +00:00'")
+                loose = f"{column} {operator} cast('{utc + slack * has_offsets}' as datetime2(6))"
+                exact = f"cast({column} as datetimeoffset) {operator} '{utc} +00:00'"
+                tests += [loose, exact] if has_offsets else [loose]
         return " and ".join(tests)

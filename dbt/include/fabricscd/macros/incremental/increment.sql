@@ -54,6 +54,7 @@
     'dest_columns': fitted.columns,
     'incremental_predicates': fabricscd_predicates(),
     'staged_rows': load_result('stage').response.rows_affected,
+    'plain_times': fitted.kept | selectattr('dtype', 'in', ('date', 'datetime2')) | map(attribute='name') | list,
   }) %}
   {% do fabricscd_publish(run, [change], spent=fitted.staging) %}
   {% if fitted.notes %}

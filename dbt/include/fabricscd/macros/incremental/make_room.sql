@@ -1,3 +1,18 @@
+{# Fits the table and the staged rows to each other. Gives the `staging` table to read, and `notes` on the changes. #}
+{% macro fabricscd_make_room(run, staging, staged, pairs, left_empty, mode) %}
+  {% set fits = fabricscd_fit_columns(run.relation, staging, pairs, mode) %}
+  {% set changes, notes = fabricscd_column_changes(fits, left_empty), [] %}
+  {% set statements = fabricscd_change_columns_statements(run.relation, changes) %}
+  {% set staging = fabricscd_converted_staging(run, staging, staged, fits) %}
+  {% for change in changes if change.type.id != fabricscd_type_of(change.column).id %}
+    {% set column = change.column %}
+    {% do notes.append('change ' ~ column.name ~ ' from ' ~ column.data_type ~ ' to ' ~ change.type.sql) %}
+  {% endfor %}
+  {% do fabricscd_alter_table(run.relation, statements) %}
+  {{ return({'staging': staging, 'notes': notes}) }}
+{% endmacro %}
+
+
 {# The changes after which a table takes an increment whole. `left_empty` are the stored columns that get no value. #}
 {% macro fabricscd_column_changes(fits, left_empty) %}
   {% set changes = [] %}

@@ -6,7 +6,8 @@
   {%- if arg_dict.unique_key -%}
     {{ return(get_incremental_merge_sql(arg_dict)) }}
   {%- endif -%}
-  {%- set target, staging, period = arg_dict.target_relation, arg_dict.temp_relation, fabricscd_period_sql() -%}
+  {%- set target, staging = arg_dict.target_relation, arg_dict.temp_relation -%}
+  {%- set period = fabricscd_period_sql(arg_dict.get('plain_times', [])) -%}
 {{ fabricscd_delete_sql(target, [period] + dbt.scd_as_list(arg_dict.incremental_predicates)) }}
 {{ fabricscd_append_sql(target, staging, arg_dict.dest_columns, where=period) }}
 if @@rowcount <> {{ arg_dict.get('staged_rows', -1) }}
@@ -21,9 +22,12 @@ end;
 {% endmacro %}
 
 
-{% macro fabricscd_period_sql() %}
-  {% set batch = model.batch %}
-  {{ return(this.event_time_predicate(config.get('event_time'), batch.event_time_start, batch.event_time_end)) }}
+{# `plain_times` names the columns that are known to have no offsets. #}
+{% macro fabricscd_period_sql(plain_times=[]) %}
+  {% set column, batch = config.get('event_time'), model.batch %}
+  {{ return(this.event_time_predicate(
+    column, batch.event_time_start, batch.event_time_end, has_offsets=column not in plain_times
+  )) }}
 {% endmacro %}
 
 

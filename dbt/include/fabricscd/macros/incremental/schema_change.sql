@@ -1,5 +1,5 @@
 {# Applies `on_schema_change`, makes room for the new rows, and returns what to write: the `columns`, from the table
-   `staging`, with `notes` for the result line. #}
+   `staging`, with `notes` for the result line. The `kept` columns needed no thought. #}
 {% macro fabricscd_reconcile_columns(run, staging, stored, staged) %}
   {% set relation = run.relation %}
   {% set mode = incremental_validate_on_schema_change(config.get('on_schema_change'), default='ignore') %}
@@ -14,20 +14,21 @@
     {% do fabricscd_refuse_lost_protection(relation, fabricscd_protection_of(relation), stored, staged) %}
   {% endif %}
 
-  {% set fits = fabricscd_fit_columns(relation, staging, changes.pairs, mode) %}
-  {% set altered, notes = fabricscd_column_changes(fits, left_empty), [] %}
-  {% set statements = fabricscd_change_columns_statements(relation, altered) %}
-  {% set staging = fabricscd_converted_staging(run, staging, staged, fits) %}
+  {% set kept, others = [], [] %}
+  {% for old, new in changes.pairs %}
+    {% set is_alike = (old.data_type, old.collation_name) == (new.data_type, new.collation_name)
+      and (old.is_nullable or not new.is_nullable) and not old.is_identity %}
+    {% do kept.append(old) if is_alike else others.append((old, new)) %}
+  {% endfor %}
+  {% set room = fabricscd_make_room(run, staging, staged, others, left_empty, mode) if others or left_empty
+    else {'staging': staging, 'notes': []} %}
   {% for old, new in changes.pairs if old.name != new.name and mode != 'ignore' and not adapter.ignores_case() %}
-    {% do statements.append(dbt.scd_rename_column_sql(fabricscd_local(relation), old.quoted, new.quoted) ~ ';') %}
+    {% do fabricscd_alter_table(
+      relation, [dbt.scd_rename_column_sql(fabricscd_local(relation), old.quoted, new.quoted) ~ ';']
+    ) %}
   {% endfor %}
-  {% for change in altered if change.type.id != fabricscd_type_of(change.column).id %}
-    {% set column = change.column %}
-    {% do notes.append('change ' ~ column.name ~ ' from ' ~ column.data_type ~ ' to ' ~ change.type.sql) %}
-  {% endfor %}
-  {% do fabricscd_alter_table(relation, statements) %}
   {% do alter_relation_add_remove_columns(relation, added, removed) if added or removed %}
-  {{ return({'columns': stored if mode == 'ignore' else staged, 'staging': staging, 'notes': notes}) }}
+  {{ return(dict(room, columns=stored if mode == 'ignore' else staged, kept=kept)) }}
 {% endmacro %}
 
 
