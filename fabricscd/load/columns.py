@@ -51,13 +51,11 @@ def declared_types(options: Sequence[str]) -> dict[str, SqlType]:
     return types
 
 
-def refuse_where(
-    reader: DuckDBPyConnection, name: str, value: str, condition: str, reason: str
-) -> None:
-    """Name the first `value` that meets the condition. NULL never does. Parquet has no lines."""
+def refuse_if(reader: DuckDBPyConnection, name: str, value: str, test: str, reason: str) -> None:
+    """Name the first `value` that meets the `test`. NULL never does. Parquet has no lines."""
     for line, text in reader.execute(
         f"SELECT line, CAST({value} AS VARCHAR) FROM file_rows "
-        f"WHERE {value} IS NOT NULL AND {condition} LIMIT 1"
+        f"WHERE {value} IS NOT NULL AND {test} LIMIT 1"
     ).fetchall():
         place = f"Line {line:,}, column" if line else "Column"
         raise Refusal(f"{place} `{name}`: {BadCell(text, reason)}.")
@@ -95,5 +93,5 @@ def converted(reader: DuckDBPyConnection, column: Column, wanted: SqlType) -> Co
     elif wanted.name == old.name and wanted.name in datatypes.FRACTIONAL:
         surplus = f"microsecond({sql}) % {10 ** (6 - wanted.scale)}"
         new, fits = f"{sql} - to_microseconds({surplus})", "true"
-    refuse_where(reader, column.name, sql, f"NOT coalesce({fits}, false)", f"does not fit {wanted}")
+    refuse_if(reader, column.name, sql, f"NOT coalesce({fits}, false)", f"does not fit {wanted}")
     return column._replace(type=wanted, sql=new)

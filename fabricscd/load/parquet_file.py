@@ -8,15 +8,7 @@ from duckdb import DuckDBPyConnection
 
 from dbt.adapters.fabricscd.csv_parser.file import require_names
 from dbt.adapters.fabricscd.embedded.datatypes import BIGINT, BIT, DATE, FLOAT, GUID, INT, SqlType
-from fabricscd.load.columns import (
-    DATETIME2,
-    TIME,
-    Column,
-    converted,
-    path_sql,
-    refuse_where,
-    sized,
-)
+from fabricscd.load.columns import DATETIME2, TIME, Column, converted, path_sql, refuse_if, sized
 from fabricscd.terminal import Refusal
 
 TYPES = {
@@ -89,7 +81,7 @@ def _column(reader: DuckDBPyConnection, name: str, sql: str, kind: Any, declared
     value, as_text = f"CAST({sql} AS {stored.duckdb})", f"--type {name}=varchar"
 
     def refuse_any(condition: str, remedy: str) -> None:
-        refuse_where(reader, name, sql, condition, f"does not fit Fabric's {stored}. {remedy}")
+        refuse_if(reader, name, sql, condition, f"does not fit Fabric's {stored}. {remedy}")
 
     if kind.id == "time with time zone":
         value = f"CAST(timezone('UTC', {sql}) AS TIME)"

@@ -192,11 +192,11 @@ class FabricScdAdapter(SnapshotSupport, BuildSupport):
         return Response(message, code, rows, **vars(self.connections.transcript), **more)
 
     @available
-    def read_seed(self, model: Mapping[str, Any]) -> Seed:
+    def read_seed(self, model: Mapping[str, Any], stored: list[FabricScdColumn]) -> Seed:
         package = self.config.load_dependencies()[model["package_name"]]
         path = Path(package.project_root, model["original_file_path"])
         empty = getattr(self.config.args, "EMPTY", False)
-        return Seed(path, model["config"], self.is_fabric(), empty, self.default_collation())
+        return Seed(path, model["config"], self.connections.pool.server.code_page, stored, empty)
 
     def valid_incremental_strategies(self) -> list[str]:
         return ["append", "delete+insert", "merge", "microbatch"]

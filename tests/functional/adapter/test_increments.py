@@ -4,6 +4,7 @@ import datetime as dt
 from decimal import Decimal
 from hashlib import md5
 from typing import NamedTuple
+from uuid import UUID
 
 import pytest
 import yaml
@@ -34,6 +35,7 @@ PRUNE = {"delete_not_matched_by_source": True}
 AB = "select 1 as id, 'a' as v union all select 2, 'b'"
 XC = "select 2 as id, 'x' as v union all select 3, 'c'"
 HASH = "hashbytes('MD5', '{}')"
+ID = UUID("a0eebc99-9c0b-4ef8-bb6d-6bb9bd380a11")
 STORED = [(1, "a"), (2, "b")]
 NOON, LATER = dt.datetime(2026, 1, 1, 12), dt.datetime(2026, 1, 1, 12, 0, 0, 123456)
 
@@ -71,6 +73,12 @@ CASES = {
     "float_that_fits": retyped(FINE, (0.5, "float"), [FINE[0], Decimal("0.5")]),
     "decimal_for_float": retyped((1.5, "float"), ("0.1", "decimal(2,1)"), [1.5, 0.1]),
     "text_for_number": retyped((8, "int"), ("'-10'", "varchar(9)"), [8, -10]),
+    "padded_text_for_number": retyped((8, "int"), ("'  10 '", "char(9)"), [8, 10]),
+    "synced_to_text": retyped((8, "int"), ("'10'", "varchar(9)"), [8, 10], SYNC),
+    "synced_from_text": retyped(("'8'", "varchar(9)"), (10, "int"), [8, 10], SYNC),
+    "uuid_for_binary": retyped(
+        ("0x01", "varbinary(16)"), (f"'{ID}'", "uniqueidentifier"), [b"\1", ID.bytes_le]
+    ),
     "text_for_decimal": retyped(COARSE, ("'2.50'", "varchar(9)"), [COARSE[0], Decimal("2.5")]),
     "text_for_time": retyped(ROUND, ("'2026-01-01T12:00:00Z'", "varchar(30)"), [NOON, NOON]),
     "null_for_time": retyped(ROUND, ("null", "int"), [NOON, None]),
@@ -134,7 +142,10 @@ CASES = {
         FAIL | {"contract": {"enforced": True}},
     ),
 }
-UNTYPED = pytest.mark.not_on_babelfish("it does not work out the scale of a product")
+NOT_ON_BABELFISH = {
+    "compounding": pytest.mark.not_on_babelfish("it does not work out the scale of a product"),
+    "uuid_for_binary": pytest.mark.not_on_babelfish("those bytes do not convert back there"),
+}
 NUMBERED = """
     create table {{schema}}.{0} (id bigint identity, v varchar(1));
     set identity_insert {{schema}}.{0} on;
@@ -168,7 +179,7 @@ class TestIncrements:
         return outcomes("run")
 
     @pytest.mark.parametrize(
-        "name", [pytest.param(n, marks=UNTYPED if n == "compounding" else ()) for n in CASES]
+        "name", [pytest.param(n, marks=NOT_ON_BABELFISH.get(n, ())) for n in CASES]
     )
     def test_case(self, project, errors, name):
         case = CASES[name]

@@ -100,6 +100,10 @@ class TestSeeds:
         load(project, "grows", f"n,v\n1.5,{'b' * 40}\n")
         assert rows(project, "grows") == [(1.5, "b" * 40)]
         assert column_types(project, "grows") == {"n": "float", "v": "varchar(40)"}
+        load(project, "grows", "n,v\n2,3\n")
+        assert column_types(project, "grows") == {"n": "float", "v": "varchar(40)"}
+        run_dbt(["seed", "-s", "grows", "--full-refresh"])
+        assert column_types(project, "grows") == {"n": "int", "v": "int"}
 
     @pytest.mark.parametrize("header", ["n", "n,added"])
     def test_a_late_bad_value_leaves_the_old_rows(self, project, header):

@@ -23,7 +23,7 @@ VALUES = {
     "decimal(9,2)": ["2.00", "1.25"],
     "decimal(18,6)": ["3.5", "0.123456", "1234567890"],
     "float": ["4", "0.5", "0.1234567891"],
-    "varchar(30)": ["'6'", "'1.5'", "'x'", "'2026-01-02'", "'2026-01-02 03:04:05.5'"],
+    "varchar(30)": ["'6'", "' 7'", "'1.5'", "'x'", "'2026-01-02'", "'2026-01-02 03:04:05.5'"],
     "varchar(2)": ["'8'", "'ab'"],
     "date": ["'2026-01-03'"],
     "datetime2(0)": ["'2026-01-04'", "'2026-01-04 05:06:07'"],
@@ -41,7 +41,7 @@ def drawn(number):
 
 def meaning(value):
     """What a value says, whatever its type."""
-    text = str(value).strip("'")
+    text = str(value).strip("' ")
     if text in ("None", "null"):
         return None
     if re.fullmatch(r"\d{4}-\d\d-\d\d.*", text):

@@ -3,6 +3,7 @@ from dbt_common.exceptions import CompilationError
 
 from dbt.adapters.fabricscd import seeds
 from dbt.adapters.fabricscd.column import FabricScdColumn
+from dbt.adapters.fabricscd.connection.pool import Server
 from dbt.adapters.fabricscd.seeds import Seed
 
 
@@ -14,10 +15,11 @@ def warnings(monkeypatch):
 
 @pytest.fixture
 def read(tmp_path):
-    def read(content, collation=None, **config):
+    def read(content, collation=None, stored=(), **config):
         path = tmp_path / "s.csv"
         path.write_bytes(content if isinstance(content, bytes) else content.encode())
-        return Seed(path, config, utf8=not collation, empty=False, collation=collation or "")
+        code_page = Server(is_fabric=not collation, collation=collation or "").code_page
+        return Seed(path, config, code_page, stored, empty=False)
 
     return read
 
@@ -225,7 +227,7 @@ def test_one_date_column_shows_the_order_of_another(read):
         (["-32768", "32768"], "smallint", "`32768` does not fit smallint"),
         (["99.9", "100"], "decimal(3,1)", "`100` does not fit decimal"),
         (["0", "yes"], "boolean", "`yes` is neither true nor false"),
-        (["Zoe ", "Zoë"], "varchar(3)", "`Zoë` has 4 bytes"),
+        (["Zoe", "Zoë"], "varchar(3)", "`Zoë` has 4 bytes"),
         (["2026-01-02", "soon"], "date", "Line 3, column `v`: `soon` is no date"),
         (["25:00"], "time", "`25:00` is no date or time"),
         (["10:00"], "date", "`10:00` has no date"),
@@ -271,8 +273,32 @@ def test_null_with_a_capital_is_a_surname_only_among_text(read):
 
 
 @pytest.mark.parametrize(
-    ("size", "declared", "fits"), [(20, None, True), (9, None, False), (20, "varchar(16)", False)]
+    ("stored", "cells", "data_type"),
+    [
+        ("varchar(20)", ["short"], "varchar(20)"),
+        ("varchar(4)", ["short"], "varchar(16)"),
+        ("varchar(16)", ["1.50", "2"], "varchar(16)"),
+        ("float", ["1", "2"], "float"),
+        ("float", ["9007199254740993"], "bigint"),
+        ("bigint", ["1.0"], "bigint"),
+        ("int", ["1.5"], "float"),
+        ("int", ["007"], "varchar(16)"),
+        ("bit", ["1", "2"], "int"),
+        ("decimal(9,2)", ["1.25"], "decimal(9,2)"),
+        ("decimal(9,2)", ["1.255"], "float"),
+        ("decimal(9,2)", ["1,5"], "varchar(16)"),
+        ("date", ["null"], "date"),
+        ("date", ["2026-01-02 03:04:05"], "datetime2(6)"),
+        ("date", ["01/02/2026"], "varchar(16)"),
+        ("datetime2(6)", ["2026-01-02", "2026-01-02 03:04:05.678"], "datetime2(6)"),
+        ("datetime2(6)", ["2026-01-02 03:04:05.1234567"], "varchar(27)"),
+    ],
 )
-def test_text_of_no_declared_type_is_reloaded_into_a_longer_column(read, size, declared, fits):
-    seed = read("v\nshort\n", column_types={"v": declared})
-    assert seed.matches([FabricScdColumn("v", "varchar", size)]) == fits
+def test_a_column_keeps_its_type_while_that_changes_no_value(column, stored, cells, data_type):
+    assert column(cells, stored=[FabricScdColumn.from_description("v", stored)])[0] == data_type
+
+
+def test_a_declared_type_replaces_the_stored_one(read):
+    stored = [FabricScdColumn("v", "varchar", 20)]
+    assert read("v\nshort\n", stored=stored).matches(stored)
+    assert not read("v\nshort\n", stored=stored, column_types={"v": "varchar(16)"}).matches(stored)

@@ -36,6 +36,14 @@ class Server(NamedTuple):
     def ignores_case(self) -> bool:
         return "_ci_" in self.collation.lower()
 
+    @property
+    def code_page(self) -> str:
+        """The encoding that varchar is known to hold."""
+        is_western = self.collation.lower().startswith(
+            ("latin1_general", "sql_latin1_general_cp1_")
+        )
+        return "utf-8" if self.is_fabric else "cp1252" if is_western else "ascii"
+
 
 def pause_before_retry(attempt: int, reason: object) -> None:
     # Most of Fabric's updates take under a minute, which the default three retries then cover.

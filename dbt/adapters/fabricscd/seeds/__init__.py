@@ -1,11 +1,9 @@
 """A seed: its columns with their types, and its rows as INSERT statements."""
 
 import csv
-import re
 from collections.abc import Iterator, Mapping, Sequence
-from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 from dbt_common.exceptions import CompilationError
 
@@ -15,13 +13,10 @@ from dbt.adapters.fabricscd.csv_parser.file import BadFile
 from dbt.adapters.fabricscd.csv_parser.reading import Conventions
 from dbt.adapters.fabricscd.seeds.declared import DATES, DeclaredType
 from dbt.adapters.fabricscd.seeds.file import SeedFile, distinct, logger
-from dbt.adapters.fabricscd.seeds.inferred import infer
+from dbt.adapters.fabricscd.seeds.inferred import SeedType, infer
 from dbt.adapters.fabricscd.tsql import quote
 
-if TYPE_CHECKING:
-    import agate
-
-_WESTERN_COLLATION = re.compile(r"latin1_general|sql_latin1_general_cp1_", re.IGNORECASE)
+Stored = Sequence[FabricScdColumn]
 CONVENTIONS = {"decimal_mark": ("point", "comma"), "date_order": ("dmy", "mdy")}
 # Values go as literals, so the limit of 2,100 parameters does not apply.
 ROWS_PER_INSERT = 1000
@@ -35,27 +30,16 @@ class SeedColumn(NamedTuple):
     data_type: str
     literals: list[str]
     """The SQL for each row."""
-    is_declared: bool
-
-    def fits(self, stored: FabricScdColumn) -> bool:
-        """Text of no declared type may stay in a longer column, so that most edits are a reload."""
-        if _spelled(self.data_type) == _spelled(stored.data_type):
-            return True
-        if self.is_declared or not self.data_type.startswith(f"{stored.dtype}("):
-            return False
-        return FabricScdColumn.from_description(self.name, self.data_type).can_expand_to(stored)
 
 
 class Seed:
     def __init__(
-        self, path: Path, config: Mapping[str, Any], utf8: bool, empty: bool, collation: str = ""
+        self, path: Path, config: Mapping[str, Any], code_page: str, stored: Stored, empty: bool
     ) -> None:
-        """`utf8` says that every varchar holds any script, as on Fabric. Else `collation` tells."""
-        western = _WESTERN_COLLATION.match(collation)
-        code_page = "utf-8" if utf8 else "cp1252" if western else "ascii"
+        """`code_page` is the encoding that the server's varchar is known to hold."""
         try:
             self._file = SeedFile(path, config.get("delimiter") or ",")
-            self.columns = list(_columns(self._file, config, code_page))
+            self.columns = list(_columns(self._file, config, code_page, stored))
         except UnicodeError:
             raise CompilationError(f"{path.name} is not UTF-8. Save it as CSV UTF-8.") from None
         except (BadFile, csv.Error) as error:
@@ -74,12 +58,11 @@ class Seed:
                 yield head + ",\n".join(lines) + f"\n{option}".rstrip() + ";"
                 lines, size = [], 0
 
-    def matches(self, stored: Sequence[FabricScdColumn]) -> bool:
-        has_names = list(self._file.columns) == [column.name for column in stored]
-        return has_names and all(map(SeedColumn.fits, self.columns, stored))
+    def matches(self, stored: Stored) -> bool:
+        return list(map(_spelled, self.columns)) == list(map(_spelled, stored))
 
-    def as_table(self) -> "agate.Table":
-        """The cells as text, for `dbt seed --show`."""
+    def as_table(self) -> Any:
+        """An agate table of the cells as text, for `dbt seed --show`."""
         import agate
 
         names, columns = tuple(self._file.columns), self._file.columns.values()
@@ -87,8 +70,8 @@ class Seed:
         return agate.Table(rows, names, [agate.Text()] * len(names), _is_fork=True)
 
 
-def _spelled(data_type: str) -> str:
-    return data_type.lower().replace(" ", "").replace("numeric", "decimal")
+def _spelled(column: SeedColumn | FabricScdColumn) -> tuple[str, str]:
+    return column.name, column.data_type.lower().replace(" ", "").replace("numeric", "decimal")
 
 
 def _conventions(config: Mapping[str, Any]) -> Conventions:
@@ -99,7 +82,9 @@ def _conventions(config: Mapping[str, Any]) -> Conventions:
     return Conventions(config.get("delimiter") or ",", **given)
 
 
-def _columns(file: SeedFile, config: Mapping[str, Any], code_page: str) -> Iterator[SeedColumn]:
+def _columns(
+    file: SeedFile, config: Mapping[str, Any], code_page: str, stored: Stored
+) -> Iterator[SeedColumn]:
     conventions = _conventions(config)
     columns = {name: distinct(cells) for name, cells in file.columns.items()}
     declared = {
@@ -118,19 +103,26 @@ def _columns(file: SeedFile, config: Mapping[str, Any], code_page: str) -> Itera
             order = times.date_order([cell.strip() for name in dated for cell in columns[name]])
         conventions = conventions._replace(date_order=order)
 
-    for name, cells in columns.items():
-        typed = partial(infer, utf8=code_page == "utf-8")
+    so_far = {column.name: DeclaredType.of(column.data_type) for column in stored}
+
+    def typed(name: str, cells: list[str]) -> SeedType:
         if name in declared:
-            typed = partial(declared[name].fitted_to, code_page=code_page)
+            return declared[name].fitted_to(cells, conventions, code_page)
+        kind = infer(cells, conventions, utf8=code_page == "utf-8")
+        if name in so_far and so_far[name].text != kind.name:
+            return so_far[name].if_exact(cells, conventions, code_page) or kind
+        return kind
+
+    for name, cells in columns.items():
         # Among text, `Null` is a surname. Anywhere else it is NULL, as dbt reads it.
         values = [cell for cell in cells if cell.strip().lower() != "null"]
         with file.naming_the_cell([name]):
-            kind = typed(values, conventions)
+            kind = typed(name, values)
             if len(values) < len(cells) and "char" in kind.name.lower():
-                values, kind = cells, typed(cells, conventions)
+                values, kind = cells, typed(name, cells)
         if kind.warning:
             file.warn(f"column `{name}`: {kind.warning}")
         sql_name = name if config.get("quote_columns") is False else quote(name)
         literal = dict(zip(values, kind.literals, strict=True)).get
         literals = [literal(cell, "null") for cell in file.columns[name]]
-        yield SeedColumn(name, sql_name, kind.name, literals, name in declared)
+        yield SeedColumn(name, sql_name, kind.name, literals)

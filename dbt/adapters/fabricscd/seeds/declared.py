@@ -1,6 +1,7 @@
 """Writes a seed's cells for a type from `column_types`, so that none is cut or misread."""
 
 import re
+from contextlib import suppress
 from decimal import Decimal
 from typing import NamedTuple
 
@@ -18,7 +19,9 @@ _HEX = re.compile(r"0[xX](?:[0-9a-fA-F]{2})*")
 _UUID = re.compile(r"\{?[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}\}?", re.IGNORECASE)
 _INTEGER_LIMITS = {"smallint": 2**15, "int": 2**31, "bigint": 2**63}
 _DECIMALS = ("decimal", "dec", "numeric")
+_NUMBERS = (*_INTEGER_LIMITS, *_DECIMALS, "float")
 DATES = ("date", "datetime", "datetime2", "datetimeoffset", "smalldatetime")
+_HOLDERS = {"number": _NUMBERS, "boolean": ["bit"], "date": DATES, "datetime": ["datetime2"]}
 _CHOOSE_ORDER = (
     "may have its day or its month first. Write the dates as YYYY-MM-DD, or give the seed "
     "`meta: {date_order: dmy}` or `meta: {date_order: mdy}`"
@@ -47,7 +50,7 @@ class DeclaredType(NamedTuple):
             return self._text(cells, code_page)
         if self.kind in ("binary", "varbinary"):
             return self._binary(stripped)
-        if self.kind in (*_INTEGER_LIMITS, *_DECIMALS, "float", "real", "double"):
+        if self.kind in (*_NUMBERS, "real", "double"):
             return self._number(stripped, conventions)
         if self.kind in (*DATES, "time"):
             return self._temporal(stripped, conventions)
@@ -57,6 +60,17 @@ class DeclaredType(NamedTuple):
             if not _UUID.fullmatch(cell):
                 raise BadCell(cell, "is no uniqueidentifier")
         return SeedType(self.text, list(map(text_literal, cells)))
+
+    def if_exact(self, cells: list[str], style: Conventions, code_page: str) -> SeedType | None:
+        """For the type that a column has so far, which may stay only if it changes no value."""
+        plain = style._replace(decimal_mark=style.decimal_mark or "point")
+        reading = csv_parser.infer([cell.strip() for cell in cells], plain)
+        holds = self.kind in (*_HOLDERS.get(reading.kind, ()), "varchar", "nvarchar") or not cells
+        with suppress(BadCell):
+            if holds and (self.kind != "float" or numbers.fit_floats(reading.values)):
+                kind = self.fitted_to(cells, style, code_page)
+                return None if kind.warning else kind
+        return None
 
     def _require_room(self, cell: str, length: int, unit: str) -> None:
         if self.size != "max" and length > int(self.size or 1):
@@ -71,7 +85,7 @@ class DeclaredType(NamedTuple):
 
     def _text(self, cells: list[str], code_page: str) -> SeedType:
         is_national, literals = self.kind.startswith("n"), list(map(text_literal, cells))
-        for cell in (cell.rstrip(" ") for cell in cells):
+        for cell in cells:
             if code_page == "utf-8" and not is_national:
                 self._require_room(cell, len(cell.encode()), "bytes")
             else:
@@ -125,10 +139,8 @@ class DeclaredType(NamedTuple):
         return SeedType(self.text, list(map(text_literal, values)), warning)
 
     def _rounding_warning(self, cells: list[str], values: list[str], digits: int) -> str | None:
-        finer = re.compile(
-            r"[ T][0:.]*[1-9]" if self.kind == "date" else rf"\.\d{{{digits}}}0*[1-9]"
-        )
+        finer = r"[ T][0:.]*[1-9]" if self.kind == "date" else rf"\.\d{{{digits}}}0*[1-9]"
         for cell, value in zip(cells, values, strict=True):
-            if finer.search(value):
+            if re.search(finer, value):
                 return f"`{cell}` is finer than {self.text}, which keeps only part of it."
         return None

@@ -5,13 +5,13 @@
   {% set families = [old.family, new.family] %}
   {% set converted = 'try_cast(' ~ value ~ ' as ' ~ new.sql ~ ')' %}
   {% set back = 'try_cast(' ~ converted ~ ' as ' ~ old.sql ~ ')' %}
-  {% set has_integer = [old, new] | selectattr('name', 'in', ('tinyint', 'smallint', 'int', 'bigint')) | list %}
+  {% set as_bytes = ('tinyint', 'smallint', 'int', 'bigint', 'uniqueidentifier') %}
   {% if old.family == 'text' and new.family == 'moment' %}
     {{ return(fabricscd_time_from_text(value, old, new)) }}
   {% elif old.family == 'text' %}
-    {% set test = fabricscd_plain_text_sql('rtrim(' ~ value ~ ')', new) %}
+    {% set test = fabricscd_plain_text_sql('ltrim(rtrim(' ~ value ~ '))', new) %}
     {% set is_exact = test and converted ~ ' is not null and ' ~ test %}
-  {% elif 'binary' in families and has_integer %}
+  {% elif 'binary' in families and (old.name in as_bytes or new.name in as_bytes) %}
     {% set is_exact = back ~ ' = ' ~ value ~ ' and datalength(' ~ back ~ ') = datalength(' ~ value ~ ')' %}
   {% elif old.family == new.family or families | sort == ['exact', 'float']
       or new.family == 'text' and old.family not in ('binary', 'other') %}

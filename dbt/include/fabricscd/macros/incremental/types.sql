@@ -47,10 +47,10 @@
 {% endmacro %}
 
 
-{# The model's own types, by name, for the columns whose stored values convert to them exactly. #}
+{# The model's own types, by name, for the columns whose stored values convert to them exactly and keep their order. #}
 {% macro fabricscd_synced_types(relation, pairs) %}
   {% set types, questions = {}, {} %}
-  {% for old, new in pairs if old.data_type != new.data_type and not fabricscd_differ_in_length(old, new)
+  {% for old, new in pairs if old.data_type != new.data_type and new.family not in ('text', 'binary')
       and fabricscd_conversion(old.quoted, fabricscd_type_of(old), fabricscd_type_of(new)).is_exact %}
     {% do types.update({old.name: fabricscd_type_of(new)}) %}
     {% do questions.update({old.name: fabricscd_misfit_sql(old, types[old.name])}) %}

@@ -1,11 +1,12 @@
-{# A table with the seed's very columns is reloaded in place. Any other could round or cut a value. #}
+{# As in dbt, a column keeps its type until a full refresh, but only while that holds every value. #}
 {% macro fabricscd_build_seed(run) %}
-  {% set relation, existing, seed = run.relation, run.existing, adapter.read_seed(model) %}
-  {% do store_result('agate_table', response='OK', agate_table=seed.as_table()) %}
+  {% set relation, existing = run.relation, run.existing %}
   {% if existing and not existing.is_table %}
     {% do exceptions.raise_compiler_error("Cannot seed to '" ~ existing.render() ~ "', it is a " ~ existing.type) %}
   {% endif %}
   {% set stored, columns = adapter.get_columns_in_relation(existing) if existing else [], [] %}
+  {% set seed = adapter.read_seed(model, [] if should_full_refresh() else stored) %}
+  {% do store_result('agate_table', response='OK', agate_table=seed.as_table()) %}
   {% for column in seed.columns %}
     {% do columns.append(api.Column(column.name, column.data_type)) %}
   {% endfor %}
