@@ -82,10 +82,13 @@ def test_the_prompt_goes_on_after_an_error_and_keeps_history(bench, tmp_path, mo
 
 
 @pytest.mark.parametrize("slow", ["execute", "fetchmany", "nextset"])
-def test_ctrl_c_cancels_whichever_call_is_waiting_for_the_server(slow):
+def test_ctrl_c_cancels_whichever_call_is_waiting_for_the_server(slow, request):
+    # A process that was started in the background ignores the signal.
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    request.addfinalizer(lambda: signal.signal(signal.SIGINT, before))
     cancelled = threading.Event()
     cursor = mock.Mock(messages=[], description=[("n",)], cancel=cancelled.set)
-    cursor.fetchmany.return_value = []
+    cursor.fetchmany.return_value, cursor.nextset.return_value = [], False
 
     def wait_for_the_server(*_):
         assert threading.current_thread() is not threading.main_thread()
