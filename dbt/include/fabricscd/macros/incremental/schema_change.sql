@@ -1,5 +1,5 @@
 {# Applies `on_schema_change`, makes room for the new rows, and returns what to write: the `columns`, from the table
-   `staging`, with `notes` for the result line. The `kept` columns needed no thought. #}
+   `staging`, with `notes` for the result line. The `kept` columns have the same type in both. #}
 {% macro fabricscd_reconcile_columns(run, staging, stored, staged) %}
   {% set relation = run.relation %}
   {% set mode = incremental_validate_on_schema_change(config.get('on_schema_change'), default='ignore') %}
