@@ -79,7 +79,7 @@ class TestPermissions:
 
     @pytest.fixture(scope="class")
     def seeds(self):
-        return {"sown.csv": "id\nx\n"}
+        return {"sown.csv": "id\ntrue\n"}
 
     def test_they_outlive_every_kind_of_rebuild(self, project):
         run_dbt(["build"])
